@@ -1,0 +1,1 @@
+"""The problem protocol, the one Metropolis-Hastings step, and its drivers."""

@@ -1,0 +1,1 @@
+"""Users' formats: tables, edge lists, benchmark instances and deck logs."""

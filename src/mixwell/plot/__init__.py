@@ -1,0 +1,1 @@
+"""Matplotlib figures for results. Each function returns a `Figure`; `canvas.save` writes one."""
