@@ -1,0 +1,25 @@
+"""Searches of the graph of possible moves."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from mixwell.markov.matrices import Mask, Matrix
+
+
+def reachable(matrix: Matrix, sources: Mask) -> Mask:
+    """The states that `sources` lead to, themselves included."""
+    if not sparse.issparse(matrix):
+        seen, level = sources.copy(), sources
+        while level.any() and not seen.all():
+            level = matrix[level].any(axis=0) & ~seen
+            seen |= level
+        return seen
+    graph, size = matrix.tocsr(), len(sources)
+    # One more state, which leads to all the sources, starts the search.
+    columns = np.concatenate((graph.indices, np.flatnonzero(sources)), dtype=np.int32)
+    starts = np.concatenate((graph.indptr, [len(columns)]), dtype=np.int32)
+    widened = sparse.csr_array((np.ones(len(columns)), columns, starts), shape=(size + 1, size + 1))
+    seen = np.zeros(size + 1, bool)
+    seen[csgraph.breadth_first_order(widened, size, return_predecessors=False)] = True
+    return seen[:size]
