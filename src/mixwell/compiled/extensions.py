@@ -1,14 +1,14 @@
 """What Numba is taught: plain functions as helpers, methods on NamedTuples, and borrowed arrays."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
 
 import numba
 from numba import types
 from numba.core.typing.templates import AttributeTemplate, infer_getattr, infer_global
-from numba.extending import intrinsic, models, register_model
+from numba.extending import lower_builtin, models, register_model, type_callable
 
-from mixwell.compiled.fingerprint import methods
+Value = TypeVar("Value")
 
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -16,9 +16,9 @@ OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 class _Helper(types.Dispatcher):  # type: ignore[misc]
     """A function that is compiled once for each signature, not again for each caller or constant argument."""
 
-    def __init__(self, function: Callable[..., Any], inline: bool) -> None:
+    def __init__(self, function: Callable[..., Any], inline: bool, **options: Any) -> None:
         # The base class holds its dispatcher only weakly.
-        self.kept = numba.njit(function, forceinline=inline, no_cpython_wrapper=True, **OPTIONS)
+        self.kept = numba.njit(function, forceinline=inline, no_cpython_wrapper=True, **OPTIONS, **options)
         super().__init__(self.kept)
 
     def get_call_type(self, context: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
@@ -52,35 +52,40 @@ class _Methods(AttributeTemplate):  # type: ignore[misc]
         return None if helper is None else _Method(helper, record)
 
 
-def expose_function(name: Callable[..., Any], body: Callable[..., Any], inline: bool = False) -> None:
+def expose_function(name: Callable[..., Any], body: Callable[..., Any], inline: bool = False, **options: Any) -> None:
     """Make compiled code that calls `name` run `body`."""
-    infer_global(name, _Helper(body, inline))
+    infer_global(name, _Helper(body, inline, **options))
 
 
-def expose_methods(record: type) -> None:
+def expose_methods(record: type, methods: Mapping[str, Callable[..., Any]]) -> None:
     """Let compiled code call the methods of a NamedTuple class. They are inlined."""
     if record not in _methods_of:
-        _methods_of[record] = {name: _Helper(method, inline=True) for name, method in methods(record).items()}
+        _methods_of[record] = {name: _Helper(method, inline=True) for name, method in methods.items()}
 
 
-def _borrow(typing_context: Any, value: Any) -> Any:
-    def without_owner(context: Any, builder: Any, kind: Any, held: Any) -> Any:
-        if isinstance(kind, types.Array):
-            array = context.make_array(kind)(context, builder, held)
-            for owner in ("meminfo", "parent"):
-                setattr(array, owner, getattr(array, owner).type(None))
-            return array._getvalue()
-        if isinstance(kind, types.BaseTuple):
-            parts = [
-                without_owner(context, builder, part, builder.extract_value(held, i)) for i, part in enumerate(kind)
-            ]
-            return context.make_tuple(builder, kind, parts)
-        context.nrt.incref(builder, kind, held)
-        return held
+def borrowed(value: Value) -> Value:
+    """In a kernel, an array or a tuple of them without reference counts; in Python, `value` itself.
 
-    return value(value), lambda context, builder, _, held: without_owner(context, builder, value, held[0])
+    Counting is atomic, which slows a hot loop and makes threads wait for each other. Borrow only a kernel's arguments,
+    and never return them.
+    """
+    return value
 
 
-#: In a kernel, ``borrowed(x)`` is an array, or a tuple of them, without reference counts. Counting is atomic, which
-#: slows a hot loop and makes threads wait for each other. Borrow only a kernel's arguments, and never return them.
-borrowed: Callable[[Any], Any] = intrinsic(_borrow)
+def _without_owner(context: Any, builder: Any, kind: Any, held: Any) -> Any:
+    if isinstance(kind, types.Array):
+        array = context.make_array(kind)(context, builder, held)
+        for owner in ("meminfo", "parent"):
+            setattr(array, owner, getattr(array, owner).type(None))
+        return array._getvalue()
+    if isinstance(kind, types.BaseTuple):
+        parts = [_without_owner(context, builder, part, builder.extract_value(held, i)) for i, part in enumerate(kind)]
+        return context.make_tuple(builder, kind, parts)
+    context.nrt.incref(builder, kind, held)
+    return held
+
+
+type_callable(borrowed)(lambda context: lambda value: value)
+lower_builtin(borrowed, types.Any)(
+    lambda context, builder, signature, held: _without_owner(context, builder, signature.args[0], held[0])
+)

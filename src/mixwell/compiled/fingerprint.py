@@ -6,9 +6,9 @@ function's globals and closure to the helpers, classes and constants that are co
 
 import hashlib
 import sys
-from collections.abc import Iterator
+from enum import Enum, EnumType
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numba
@@ -31,7 +31,7 @@ def methods(record: type) -> dict[str, FunctionType]:
         name: member
         for base in reversed(record.__mro__)
         for name, member in vars(base).items()
-        if isinstance(member, FunctionType) and not name.startswith("__") and not _is_library(member.__module__)
+        if isinstance(member, FunctionType) and not name.startswith("__") and not is_library(member.__module__)
     }
 
 
@@ -41,7 +41,7 @@ class Fingerprint:
     def __init__(self, *roots: object) -> None:
         self.records: list[type] = []
         self._hash = hashlib.blake2b(_RELEASES + _COMPILER, digest_size=10)
-        self._seen: dict[int, object] = {}
+        self._seen: dict[int, tuple[int, object]] = {}
         self._add(roots, ())
         self.digest = self._hash.hexdigest()
 
@@ -55,6 +55,8 @@ class Fingerprint:
         elif isinstance(value, np.ndarray):
             self._write(value.dtype, value.shape)
             self._hash.update(value.tobytes())
+        elif isinstance(value, np.dtype | range | slice | Enum):
+            self._write(value)
         elif isinstance(value, frozenset | set):
             self._write(sorted(map(repr, value)))
         elif isinstance(value, tuple | list):
@@ -65,42 +67,48 @@ class Fingerprint:
             self._add(value.co_consts, ())
         elif isinstance(value, ModuleType):
             self._write(value.__name__)
-            if not _is_library(value.__name__):
+            if not is_library(value.__name__):
                 for name in names:
                     if name in vars(value):
                         self._add(vars(value)[name], tuple(other for other in names if other != name))
         elif id(value) in self._seen:
-            self._write(list(self._seen).index(id(value)))
+            self._write(self._seen[id(value)][0])
         else:
-            self._seen[id(value)] = value
-            self._add_definition(value, names)
+            self._seen[id(value)] = len(self._seen), value
+            self._add_definition(value)
 
-    def _add_definition(self, value: Any, names: tuple[str, ...]) -> None:
+    def _add_definition(self, value: Any) -> None:
         self._write(getattr(value, "__qualname__", None))
         if hasattr(value, "__wrapped__"):  # a kernel, an intrinsic or a user's own compiled function
-            self._write(sorted(getattr(value, "targetoptions", {}).items()))
-            self._add(value.__wrapped__, ())
-        elif _is_library(getattr(value, "__module__", None)):
-            return
+            self._add([*sorted(getattr(value, "targetoptions", {}).items()), value.__wrapped__], ())
+        elif isinstance(value, np.ufunc) or is_library(getattr(value, "__module__", None)):
+            self._write(getattr(value, "__module__", None), getattr(value, "__name__", None))
         elif is_record(value):
             self.records.append(value)
             self._write(value._fields)
+            self._add(value.__new__.__defaults__, ())
             self._add(list(methods(value).items()), ())
         elif isinstance(value, FunctionType):
-            used = tuple(dict.fromkeys(_names(value.__code__)))
-            cells = [cell.cell_contents for cell in value.__closure__ or ()]
+            used = names_in(value.__code__)
             found = [value.__globals__[name] for name in used if name in value.__globals__]
-            self._add([value.__code__, value.__defaults__, *cells, *found], used)
-        elif isinstance(value, type):  # such as an enumeration
-            self._write([repr(vars(value)[name]) for name in names if name in vars(value)])
+            self._add(
+                [value.__code__, value.__defaults__, vars(value).get("compiled_form"), *captured(value), *found], used
+            )
+        elif isinstance(value, EnumType):
+            self._write(list(value))
 
 
-def _is_library(module: str | None) -> bool:
+def is_library(module: str | None) -> bool:
+    """Whether a module's functions are Numba's to implement."""
     return (module or "builtins").partition(".")[0] in _LIBRARIES
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names(constant)
+def names_in(code: CodeType) -> tuple[str, ...]:
+    """The globals and attributes that `code` mentions."""
+    inner = [name for constant in code.co_consts if isinstance(constant, CodeType) for name in names_in(constant)]
+    return tuple(dict.fromkeys([*code.co_names, *inner]))
+
+
+def captured(function: FunctionType) -> list[Any]:
+    """The values in a function's closure; None for one that is not yet assigned."""
+    return [None if cell == CellType() else cell.cell_contents for cell in function.__closure__ or ()]

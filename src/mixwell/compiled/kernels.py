@@ -14,16 +14,17 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import overload
 
 from mixwell.compiled.extensions import OPTIONS, expose_function, expose_methods
-from mixwell.compiled.fingerprint import Fingerprint, is_record
+from mixwell.compiled.fingerprint import Fingerprint, methods
+from mixwell.compiled.twins import with_twins
 from mixwell.storage import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _log = logging.getLogger("mixwell.compiled")
 _lock = threading.RLock()
-_twins: dict[type, type] = {}
 
 
 def jitable(function: Function) -> Function:
@@ -38,6 +39,23 @@ def inlined(function: Function) -> Function:
     return function
 
 
+def summing(function: Function) -> Function:
+    """Like `inlined`, for a loop whose floating-point sum may be taken in any order, which lets it be vectorised."""
+    expose_function(function, function, inline=True, fastmath={"reassoc", "contract"})
+    return function
+
+
+def compiled_form_of(function: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Decorate a function that, given the Numba types of the arguments, returns what kernels run for `function`."""
+
+    def register(choose: Function) -> Function:
+        overload(function, strict=False, jit_options={"forceinline": True})(choose)
+        vars(function)["compiled_form"] = choose
+        return choose
+
+    return register
+
+
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call. It takes positional arguments, and runs without the GIL."""
     dispatchers: dict[tuple[type, ...], Callable[..., Any]] = {}
@@ -45,7 +63,7 @@ def kernel(function: Function) -> Function:
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
         met: list[type] = []
-        arguments = _with_twins(arguments, met)
+        arguments = with_twins(arguments, met)
         records = tuple(met)
         if records not in dispatchers:
             with _lock:
@@ -61,7 +79,7 @@ def _dispatcher(function: FunctionType, records: tuple[type, ...]) -> Callable[.
     """`function` for arguments of these classes, cached in a folder named after all the code that goes into it."""
     fingerprint = Fingerprint(function, *records)
     for record in fingerprint.records:
-        expose_methods(record)
+        expose_methods(record, methods(record))
     # Machine code is linked by name, so two versions of one function must not share theirs.
     named = FunctionType(function.__code__, function.__globals__, None, function.__defaults__, function.__closure__)
     named.__qualname__ = f"{function.__name__}_{fingerprint.digest}"
@@ -74,33 +92,6 @@ def _dispatcher(function: FunctionType, records: tuple[type, ...]) -> Callable[.
         finally:
             numba.config.CACHE_DIR = usual
     return cast(Callable[..., Any], dispatcher)
-
-
-def _with_twins(values: tuple[Any, ...], met: list[type]) -> tuple[Any, ...]:
-    """`values` with each NamedTuple as its class's twin. The classes are added to `met`."""
-    converted = list(values)
-    for place, value in enumerate(values):
-        if isinstance(value, tuple):
-            converted[place] = _with_twins(value, met)
-            if is_record(type(value)):
-                met.append(_twins.get(type(value)) or _twin(type(value)))
-                converted[place] = tuple.__new__(met[-1], converted[place])
-    return tuple(converted)
-
-
-def _twin(record: type) -> type:
-    """A stand-in for a user's class, named after its code.
-
-    Numba tells classes apart by name and stores them by import path. A class from a script or a notebook has no such
-    path, and may be defined again under the same name.
-    """
-    with _lock:
-        twin = record
-        if not record.__module__.startswith("mixwell."):
-            name = f"{record.__name__}_{Fingerprint(record).digest}"
-            twin = globals().setdefault(name, type(name, (record,), {"__module__": __name__, "__slots__": ()}))
-        _twins[record] = twin
-        return twin
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

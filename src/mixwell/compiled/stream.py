@@ -1,10 +1,11 @@
 """Random numbers for compiled code.
 
 Inside Numba a NumPy generator costs 3 to 30 ns a draw. `Stream` is SplitMix64 (Steele, Lea and Flood, 2014), which is
-inlined, keeps its state in one word, and has the two methods that proposals need.
+inlined, keeps its state in one word, and has those methods of NumPy's generator that proposals need.
 """
 
-from typing import NamedTuple, TypeAlias
+import math
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,6 +45,28 @@ class Stream(NamedTuple):
         if high is None:
             return int(self.random() * low)
         return low + int(self.random() * (high - low))
+
+    def uniform(self, low: float = 0.0, high: float = 1.0) -> float:
+        return low + (high - low) * self.random()
+
+    def exponential(self, scale: float = 1.0) -> float:
+        return -scale * math.log(1.0 - self.random())
+
+    def standard_normal(self) -> float:
+        return math.sqrt(self.exponential(2.0)) * math.cos(2.0 * math.pi * self.random())
+
+    def normal(self, loc: float = 0.0, scale: float = 1.0) -> float:
+        return loc + scale * self.standard_normal()
+
+    def choice(self, a: Any) -> Any:
+        """One item of an array or a tuple."""
+        return a[self.integers(len(a))]
+
+    def shuffle(self, x: NDArray[Any]) -> None:
+        """Shuffle a one-dimensional array in place."""
+        for last in range(len(x) - 1, 0, -1):
+            other = self.integers(last + 1)
+            x[last], x[other] = x[other], x[last]
 
 
 def root_seed(rng: Seed) -> int:

@@ -11,9 +11,8 @@ import math
 from typing import Any, Protocol
 
 from numba import types
-from numba.extending import overload
 
-from mixwell.compiled import inlined, jitable
+from mixwell.compiled import compiled_form_of, inlined, jitable
 
 # A uniform draw has 53 bits, so it cannot tell a smaller chance than exp(_HOPELESS) from none.
 _HOPELESS = -37.0
@@ -71,7 +70,7 @@ def walk(
     for _ in range(steps):
         move, change, log_hastings = problem.propose(state, rng)
         if accepts(change * coolness + log_hastings, rng):
-            if at_best and change < 0.0:
+            if at_best and score + change <= score:
                 copy_state(state, best)
                 at_best = False
             problem.apply(state, move)
@@ -86,19 +85,19 @@ def walk(
 
 
 def copy_state(source: Any, target: Any) -> None:
-    """Copy a state into another of the same shape."""
+    """Copy a state into another of the same shape. A shorter tuple takes only the first parts."""
     if isinstance(source, tuple):
-        for part, place in zip(source, target, strict=True):
+        for part, place in zip(source, target, strict=False):
             copy_state(part, place)
     else:
         target[:] = source
 
 
-@overload(copy_state, strict=False, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
+@compiled_form_of(copy_state)
 def _compiled_copy(source: Any, target: Any) -> Any:
     if isinstance(source, types.Array):
         return _copy_array
-    return _copy_parts if len(source) else lambda source, target: None
+    return _copy_parts if len(target) else lambda source, target: None
 
 
 def _copy_array(source: Any, target: Any) -> None:
