@@ -1,27 +1,35 @@
-"""Cells from CSV, TSV, spaced text and workbooks, and the numbers that people type in them."""
+"""Cells from CSV, TSV, spaced text and workbooks."""
 
 import csv
 import io
-import math
+import itertools
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from mixwell.storage import PathLike, describe, read_text
+from mixwell.files.numerals import has_decimal_commas, is_whole, number
+from mixwell.storage import PathLike, describe, text_blocks
 
+#: For a table that is held whole. Lists are read piece by piece, and may be longer.
 MAX_CHARACTERS = 500_000_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SPACES = " "
 
 _SEPARATORS = ("\t", ";", "|", ",")
-_SAMPLE_LINES = 200
+_HEAD_LINES = 200
+_MAX_LINE = 100_000_000
 _QUOTED = re.compile(r'"[^"]*"')
-_DECIMAL = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
-_COMMA_DECIMAL = re.compile(r"[+-]?\d*,\d+(?:[eE][+-]?\d+)?\s*%?")
+_COMMENT = re.compile(r"#(?!\w)|%(?!\w)|//")
+# A line like "sunny 0,9 0,1": no comma but a lone one between digits, and spaces between numbers.
+_SEPARATING_COMMA = re.compile(r",\D|\D,|,\d+,|\.\d+,|,\d+\.")
+_SPACED_NUMBERS = re.compile(r"\d%? +[+-]?[\d.]| -?\d+,\d")
+_TOTAL = re.compile(
+    r"((row|column|col|grand) ?)?(totals?|sums?|summe|gesamt|totale|totaal|somme|suma|soma|σ|∑|итого|всего|合计|合計):?"
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,7 @@ class Table:
     name: str
     rows: list[list[str]]
     lines: list[int]  #: where each row is in the file, from 1
+    separator: str = ""
 
     def place(self, row: int) -> str:
         """Where a row is, for a message."""
@@ -39,57 +48,69 @@ class Table:
     @cached_property
     def decimal_comma(self) -> bool:
         """Whether the numbers are written like 0,5."""
-        return any("," in cell and _COMMA_DECIMAL.fullmatch(cell) for row in self.rows for cell in row)
+        if not any("," in "".join(row) for row in self.rows):
+            return False
+        return has_decimal_commas(itertools.chain.from_iterable(self.rows), self.separator == ",", self.name)
 
     def number(self, cell: str) -> float | None:
         """The value of a decimal, a fraction or a percentage; None for anything else."""
         return number(cell, self.decimal_comma)
 
 
-def number(cell: str, decimal_comma: bool = False) -> float | None:
-    """The finite value of ``0.25``, ``1/4`` or ``25%``; None for anything else."""
-    text = cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-").replace("⁄", "/")
-    if decimal_comma:
-        text = text.replace(",", ".")
-    top, slash, bottom = (text[:-1], "/", "100") if text.endswith("%") else text.partition("/")
-    if not _DECIMAL.fullmatch(top.strip()) or (slash and not (_DECIMAL.fullmatch(bottom.strip()) and float(bottom))):
-        return None
-    value = float(top) / float(bottom or 1)
-    return value if math.isfinite(value) else None
+class TableStream:
+    """A table of any length: a `head` to study, and the `rest` as text, which can be read once."""
+
+    def __init__(self, name: str, blocks: Iterable[str], separator: str | None = None) -> None:
+        pieces = _whole_lines(name, blocks)
+        text = ""
+        # Comments may be many, so the head runs until it has its share of other lines.
+        for piece in pieces:
+            text += piece
+            if text.strip() and not _COMMENT.match(text.rstrip().rpartition("\n")[2]):
+                break
+        lines = text.split("\n")
+        starts = (place for place, line in enumerate(lines) if line.strip() and not _COMMENT.match(line))
+        cut = next(itertools.islice(starts, _HEAD_LINES, None), len(lines))
+        head, following = lines[:cut], "\n".join(lines[cut:])
+        if declared := re.fullmatch(r'"?sep=([,;|\t])"?', head[0]):
+            head[0] = ""
+        table = _split(name, "\n".join(head), separator or (declared[1] if declared else _find_separator(head)), 1)
+        #: How many empty columns stand to the left of the table.
+        self.margin = _margin(table)
+        self.head = _without_leading_comments(_trimmed(table, self.margin))
+        #: Pieces of whole lines, each with the number of its first line.
+        self.rest = _numbered(itertools.chain([following], pieces), cut + 1 if following else len(lines))
+
+    def parse(self, line: int, text: str) -> Table:
+        """A piece of `rest` as cells."""
+        return _trimmed(_split(self.head.name, text, self.head.separator, line), self.margin)
+
+    def whole(self) -> Table:
+        rows, lines, length = list(self.head.rows), list(self.head.lines), 0
+        for line, text in self.rest:
+            if (length := length + len(text)) > MAX_CHARACTERS:
+                raise ValueError(f"{self.head.name} is past the limit of {MAX_CHARACTERS:,} characters for a table")
+            piece = self.parse(line, text)
+            rows += piece.rows
+            lines += piece.lines
+        return replace(self.head, rows=rows, lines=lines)
+
+
+def open_table(path: PathLike, encoding: str = "utf-8", *, sheet: str | None = None) -> TableStream:
+    """Start on a table, in text or in a workbook (its first sheet with anything on it, or `sheet`)."""
+    if Path(path).suffix.lower() in WORKBOOKS:
+        return TableStream(describe(path), [_sheet_as_text(path, sheet)], ",")
+    return TableStream(describe(path), text_blocks(path, encoding))
 
 
 def read_table(path: PathLike, encoding: str = "utf-8", *, sheet: str | None = None) -> Table:
-    """Read a table from text or from a workbook (its first sheet with anything on it, or `sheet`)."""
-    if Path(path).suffix.lower() in WORKBOOKS:
-        return _table(describe(path), list(enumerate(_workbook_rows(path, sheet), 1)))
-    return parse_table(read_text(path, encoding, limit=MAX_CHARACTERS), describe(path))
+    """A whole table, split at tabs, semicolons, bars, commas or spaces, whichever it uses."""
+    return open_table(path, encoding, sheet=sheet).whole()
 
 
 def parse_table(text: str, name: str = "the table") -> Table:
-    """Split text into cells at tabs, semicolons, bars, commas or spaces, whichever it uses."""
-    lines = text.split("\n")
-    separator = find_separator(lines[:_SAMPLE_LINES])
-    if separator == SPACES:
-        return _table(name, [(place, split_spaced(line)) for place, line in enumerate(lines, 1)])
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    try:
-        return _table(name, [(reader.line_num, row) for row in reader])
-    except csv.Error as error:
-        raise ValueError(f"{name}, line {reader.line_num}: {error}; check its quotation marks") from None
-
-
-def find_separator(lines: Sequence[str]) -> str:
-    """The separator that most of these lines use."""
-    bare = [_QUOTED.sub("x", line) for line in lines if line.strip() and not line.startswith("#")]
-    for separator in _SEPARATORS:
-        if 2 * sum(separator in line for line in bare) > len(bare):
-            return separator
-    return SPACES
-
-
-def split_spaced(line: str) -> list[str]:
-    """The cells of a line that spaces separate; quotation marks keep words together."""
-    return [cell.strip('"') for cell in re.findall(r'"[^"]*"|\S+', line)] if '"' in line else line.split()
+    """`read_table`, for text."""
+    return TableStream(name, [text]).whole()
 
 
 def usual_width(rows: Sequence[Sequence[str]]) -> int:
@@ -97,32 +118,124 @@ def usual_width(rows: Sequence[Sequence[str]]) -> int:
     return max(Counter(map(len, rows)).items(), key=lambda item: item[::-1])[0]
 
 
-def _table(name: str, numbered: list[tuple[int, list[str]]]) -> Table:
+def folded(label: str) -> str:
+    """A label without the differences that people do not mean: case, spacing and the form of accents."""
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+
+
+def is_total(label: str) -> bool:
+    """Whether a label heads a row or column of sums."""
+    return bool(_TOTAL.fullmatch(folded(label)))
+
+
+def typed(labels: Sequence[str]) -> Sequence[Hashable]:
+    """Labels as whole numbers, if they all are."""
+    return list(map(int, labels)) if all(map(is_whole, labels)) else labels
+
+
+def _whole_lines(name: str, blocks: Iterable[str]) -> Iterator[str]:
+    unfinished = ""
+    for block in blocks:
+        lines, end, tail = block.rpartition("\n")
+        if end:
+            yield unfinished + lines + end
+        unfinished = tail if end else unfinished + tail
+        if len(unfinished) > _MAX_LINE:
+            raise ValueError(f"{name} has a line of more than {_MAX_LINE:,} characters")
+    yield unfinished
+
+
+def _numbered(pieces: Iterable[str], line: int) -> Iterator[tuple[int, str]]:
+    for piece in pieces:
+        if piece and not piece.isspace():
+            yield line, piece
+        line += piece.count("\n")
+
+
+def _find_separator(lines: Sequence[str]) -> str:
+    """The separator that most lines use, allowing for a few titles and notes."""
+    bare = [_QUOTED.sub("x", line[:2000]).rstrip(" ") for line in lines if line.strip() and not _COMMENT.match(line)]
+    spaced = [line for line in bare if _SPACED_NUMBERS.search(line)]
+    counts = {separator: sum(separator in line for line in bare) for separator in _SEPARATORS}
+    if 2 * sum("," in line and not _SEPARATING_COMMA.search(line) for line in spaced) > counts[","]:
+        counts[","] = 0
+    for separator, count in counts.items():
+        if (count > 1 or (len(bare) < 3 and len(spaced) < 2)) and 2 * count >= max(
+            *counts.values(), len(spaced), len(bare) - 6, 1
+        ):
+            return separator
+    return SPACES
+
+
+def _split(name: str, text: str, separator: str, first_line: int) -> Table:
+    numbered: Iterable[tuple[int, list[str]]]
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != SPACES)
+    if separator == SPACES:
+        numbered = enumerate(map(_split_spaced, text.split("\n")), first_line)
+    else:
+        numbered = ((reader.line_num + first_line - 1, list(map(str.strip, row))) for row in reader)
     rows, lines = [], []
-    for line, cells in numbered:
-        row = [cell.strip() for cell in cells]
-        while row and not row[-1]:
-            row.pop()
-        if row and not row[0].startswith("#"):
-            rows.append(row)
-            lines.append(line)
-    if not rows:
-        raise ValueError(f"{name} is empty")
-    margin = min(next(column for column, cell in enumerate(row) if cell) for row in rows)
-    return Table(name, [row[margin:] for row in rows] if margin else rows, lines)
+    try:
+        for line, row in numbered:
+            while row and not row[-1]:
+                row.pop()
+            # A lone mark before a separator is the corner of a header.
+            if row and (not _COMMENT.match(row[0]) or (len(row[0]) == 1 < len(row) and separator != SPACES)):
+                if len(row) == 1 and separator == "\t" and None not in map(number, parts := row[0].split()):
+                    row = parts
+                rows.append(row)
+                lines.append(line)
+    except csv.Error as error:
+        raise ValueError(f"{name}, line {reader.line_num + first_line - 1}: {error}; check its quotes") from None
+    return Table(name, rows, lines, separator)
 
 
-def _workbook_rows(path: PathLike, sheet: str | None) -> list[list[str]]:
+def _split_spaced(line: str) -> list[str]:
+    return [cell.strip('"') for cell in re.findall(r'"[^"]*"|\S+', line)] if '"' in line else line.split()
+
+
+def _margin(table: Table) -> int:
+    """A title may stand in the margin."""
+    rows = [row for row in table.rows if len(row) > 1] or table.rows
+    return min((next(column for column, cell in enumerate(row) if cell) for row in rows), default=0)
+
+
+def _trimmed(table: Table, margin: int) -> Table:
+    if not margin:
+        return table
+    return replace(table, rows=[row if any(row[:margin]) else row[margin:] for row in table.rows])
+
+
+def _without_leading_comments(table: Table) -> Table:
+    """``#word`` is a comment above the data, unless the data has such labels too."""
+    marked = [row[0].startswith(("#", "%")) and len(row[0]) > 1 for row in table.rows]
+    skipped = marked.index(False) if False in marked else 0
+    if any(cell.startswith(("#", "%")) for row in table.rows[skipped:] for cell in row):
+        skipped = 0
+    if not table.rows:
+        raise ValueError(f"{table.name} is empty")
+    return replace(table, rows=table.rows[skipped:], lines=table.lines[skipped:])
+
+
+def _sheet_as_text(path: PathLike, sheet: str | None) -> str:
     from python_calamine import CalamineError, CalamineWorkbook
 
+    text = io.StringIO()
     try:
         with Path(path).open("rb") as stream:
             book = CalamineWorkbook.from_filelike(stream)
         if sheet is not None and sheet not in book.sheet_names:
             raise ValueError(f"{path} has no sheet {sheet!r}; it has {', '.join(map(repr, book.sheet_names))}")
         for title in book.sheet_names if sheet is None else [sheet]:
-            if rows := book.get_sheet_by_name(title).to_python(skip_empty_area=False):
-                return [[f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
+            cells = book.get_sheet_by_name(title)
+            if cells.end and (cells.end[0] + 1) * (cells.end[1] + 1) > MAX_CHARACTERS // 10:
+                raise ValueError(f"{path} is past the limit of {MAX_CHARACTERS // 10:,} cells in a sheet")
+            csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(
+                [f"{cell:.15g}" if isinstance(cell, float) else str(cell).replace("\n", " ") for cell in row]
+                for row in (cells.to_python(skip_empty_area=False) if cells.end else [])
+            )
+            if text.tell():
+                break
     except CalamineError as error:
         raise ValueError(f"{path} cannot be read as a workbook ({error}); save it again, or as CSV") from None
-    return []
+    return text.getvalue()

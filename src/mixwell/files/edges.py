@@ -1,13 +1,27 @@
-"""Edge lists: one ``from to [weight]`` a line."""
+"""Edge lists: one ``from to [weight]`` a line, with or without a header."""
 
-from dataclasses import dataclass
+import io
+import re
+import warnings
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mixwell.files.cells import read_table, usual_width
+from mixwell.files.cells import SPACES, Table, TableStream, folded, is_total, open_table, usual_width
+from mixwell.files.numerals import finest_decimal, is_whole
 from mixwell.storage import PathLike
+
+MAX_EDGES = 200_000_000
+
+_ENDS = r"[ _-]?(node|state|vertex|page)?s?[ _-]?(id)?"
+_HEADINGS = {
+    "source": re.compile(rf"(from|source|src|origin|start|current|tail|(node|vertex|state)[ _]?1){_ENDS}"),
+    "target": re.compile(rf"(to|target|dst|dest|destination|end|next|head|(node|vertex|state)[ _]?2){_ENDS}"),
+    "weight": re.compile(r"weights?|w|p|prob|probability|chance|counts?|n|freq|frequency|value|percent|%|rate|flow"),
+}
+_NOT_A_WEIGHT = re.compile(r"(.*[ _])?(time|timestamp|date|year|id)")
 
 
 @dataclass(frozen=True)
@@ -19,25 +33,198 @@ class EdgeList:
     targets: NDArray[np.int32]
     weights: NDArray[np.float64] | None  #: of either sign; None if the file has two columns
     declared: tuple[int, int] | None = None  #: a first line of "nodes edges", as in Gset and PRISM files
+    finest_decimal: float = field(default=0.0, repr=False)  #: among the first weights
 
 
-def read_edges(path: PathLike, encoding: str = "utf-8") -> EdgeList:
-    """Read an edge list, with or without a header, comments and weights."""
-    table = read_table(path, encoding)
-    rows = [row if len(row) > 1 else row[0].split() for row in table.rows]
-    width, declared = usual_width(rows), None
-    if width == 3 and len(rows[0]) == 2 and all(map(str.isdecimal, rows[0])):
-        declared = (int(rows[0][0]), int(rows[0][1]))
-    skip = int(bool(declared) or rows[0][0].lower() in ("from", "source") or len(rows[0]) != width)
-    for index, row in enumerate(rows[skip:], skip):
-        if len(row) != width or width not in (2, 3) or (width == 3 and table.number(row[2]) is None):
-            raise ValueError(f"{table.place(index)}: expected from, to and perhaps a weight")
-    ends = [cell for row in rows[skip:] for cell in row[:2]]
-    if all(map(str.isdecimal, ends)):
-        nodes, codes = np.unique(np.array(ends, np.int64), return_inverse=True)
-    else:
-        seen: dict[str, int] = {}
-        codes = np.array([seen.setdefault(end, len(seen)) for end in ends])
-        nodes = np.array(list(seen), object)
-    weights = np.array([table.number(row[2]) for row in rows[skip:]]) if width == 3 else None
-    return EdgeList(nodes, codes[::2].astype(np.int32), codes[1::2].astype(np.int32), weights, declared)
+@dataclass(frozen=True)
+class _Layout:
+    first_row: int
+    width: int
+    source: int = 0
+    target: int = 1
+    weight: int | None = None
+    declared: tuple[int, int] | None = None
+
+
+def read_edges(path: PathLike, encoding: str = "utf-8", *, sheet: str | None = None) -> EdgeList:
+    """Read an edge list. Comments, titles and a total are left out."""
+    return edge_list(open_table(path, encoding, sheet=sheet))
+
+
+def names_both_ends(row: list[str]) -> bool:
+    """Whether this is a header with a "from" and a "to" column."""
+    return {"source", "target"} <= _roles(row).keys()
+
+
+def edge_list(stream: TableStream) -> EdgeList:
+    """The edges that a table holds."""
+    head = stream.head
+    layout = _find_layout(head)
+    body = Table(head.name, head.rows[layout.first_row :], head.lines[layout.first_row :], head.separator)
+    names = _Names()
+    ends, weights = _from_cells(body, layout)
+    is_numbered = all(map(is_whole, ends.ravel()))
+    pieces = [(ends.astype(np.int64) if is_numbered else names.encode(ends), weights)]
+    for line, text in stream.rest:
+        ends, weights = _from_text(text, stream, layout, is_numbered) or _from_cells(stream.parse(line, text), layout)
+        if is_numbered and ends.dtype == object and not all(map(is_whole, ends.ravel())):
+            is_numbered = False
+            pieces = [(names.encode(earlier.astype(str).astype(object)), kept) for earlier, kept in pieces]
+        pieces.append((_compact(ends.astype(np.int64)) if is_numbered else names.encode(ends), weights))
+        if sum(len(piece[0]) for piece in pieces) > MAX_EDGES:
+            raise ValueError(f"{head.name} is past the limit of {MAX_EDGES:,} edges")
+    codes = np.concatenate([_compact(piece[0]) for piece in pieces])
+    all_weights = None if layout.weight is None else np.concatenate([piece[1] for piece in pieces])
+    del pieces
+    if not len(codes):
+        raise ValueError(f"{head.name} has no edges")
+    nodes, codes = _renumbered(codes) if is_numbered else (np.array(names.labels, object), codes)
+    written = [] if layout.weight is None else [row[layout.weight] for row in body.rows if len(row) > layout.weight]
+    unit = finest_decimal(written, body.decimal_comma) if written else 0.0
+    return EdgeList(nodes, codes[:, 0], codes[:, 1], all_weights, layout.declared, unit)
+
+
+def _roles(header: list[str]) -> dict[str, int]:
+    cells = list(enumerate(map(folded, header)))[::-1]
+    return {role: column for role, pattern in _HEADINGS.items() for column, cell in cells if pattern.fullmatch(cell)}
+
+
+def _find_layout(table: Table) -> _Layout:
+    rows = table.rows
+    for index, row in enumerate(rows[:20]):
+        if names_both_ends(row) and (len(row) == len(rows[min(index + 1, len(rows) - 1)]) or table.separator != SPACES):
+            return _headed_layout(table, index)
+    width = usual_width([row for row in rows if len(row) > 1] or rows)
+    if width < 2:
+        raise ValueError(f"{table.place(0)}: expected from, to and perhaps a weight")
+    full = [row for row in rows if len(row) == width]
+    numeric = [2 * sum(table.number(row[column]) is not None for row in full) >= len(full) for column in range(width)]
+
+    def fits(row: list[str]) -> bool:
+        """Whether the row has numbers where the others do; it may still be faulty."""
+        pairs = [table.number(cell) is not None for cell, wanted in zip(row, numeric, strict=False) if wanted]
+        return len(row) > 1 and (any(pairs) or not pairs) and (len(row) == width or all(pairs))
+
+    first = next(index for index, row in enumerate(rows) if fits(row) or row is full[-1])
+    declared = None
+    if width > 2 and len(rows[first]) == 2 and all(map(is_whole, rows[first])):
+        declared, first = (int(rows[first][0]), int(rows[first][1])), first + 1
+    if width > 3 and not declared:
+        raise ValueError(f"{table.name} has {width} columns; head the right ones from, to and weight")
+    if width == 2:
+        return _Layout(first, width)
+    weight = 2
+    if not declared and first and "weight" in (roles := _roles(rows[first - 1])):
+        weight = min(roles["weight"], 2)
+    elif not declared and not numeric[2] and numeric.count(True) == 1:
+        weight = numeric.index(True)
+    source, target = (column for column in range(3) if column != weight)
+    return _Layout(first, width, source, target, weight, declared)
+
+
+def _headed_layout(table: Table, index: int) -> _Layout:
+    header = table.rows[index]
+    roles = _roles(header)
+    following = table.rows[index + 1] if index + 1 < len(table.rows) else []
+    others = [
+        column
+        for column, (heading, cell) in enumerate(zip(header, following, strict=False))
+        if column not in roles.values() and heading and not _NOT_A_WEIGHT.fullmatch(folded(heading))
+        if table.number(cell) is not None
+    ]
+    if "weight" not in roles and len(others) > 1:
+        raise ValueError(f"{table.place(index)}: several columns could be the weights; head the right one 'weight'")
+    weight = roles.get("weight", others[0] if others else None)
+    return _Layout(index + 1, len(header), roles["source"], roles["target"], weight)
+
+
+def _from_cells(table: Table, layout: _Layout) -> tuple[NDArray[Any], NDArray[np.float64]]:
+    """The ends as text, and the weights. This takes any form of number, and names a faulty line."""
+    ends, weights = [], []
+    needed = max(layout.source, layout.target, layout.weight or 0) + 1
+    for index, row in enumerate(table.rows):
+        is_whole_row = needed <= len(row) <= max(layout.width, 4 * bool(layout.declared))
+        if index >= len(table.rows) - 5 and _is_footer(row, is_whole_row):
+            continue
+        if not (is_whole_row and row[layout.source] and row[layout.target]):
+            wanted = "from and to" if layout.weight is None else "from, to and a weight"
+            raise ValueError(f"{table.place(index)}: expected {wanted}, with no cell empty, not {' '.join(row)[:60]!r}")
+        ends.append((row[layout.source], row[layout.target]))
+        if layout.weight is not None:
+            weights.append(table.number(row[layout.weight]))
+            if weights[-1] is None:
+                raise ValueError(f"{table.place(index)}: the weight {row[layout.weight][:40]!r} is not a number")
+    return np.array(ends, object).reshape(-1, 2), np.array(weights, float)
+
+
+def _is_footer(row: list[str], is_whole_row: bool) -> bool:
+    if is_total(next(filter(None, row))):
+        return True
+    return row[0].endswith(":") or (not is_whole_row and len(row) == 1 and " " in row[0])
+
+
+def _from_text(
+    text: str, stream: TableStream, layout: _Layout, is_numbered: bool
+) -> tuple[NDArray[Any], NDArray[np.float64]] | None:
+    """`_from_cells` at NumPy's speed, or None if the lines are not all plain."""
+    separator = stream.head.separator
+    if stream.margin or "\n#" in text or "\n%" in text or text.startswith(("#", "%")):
+        return None
+    kinds: list[Any] = [object] * layout.width
+    kinds[layout.source] = kinds[layout.target] = np.int64 if is_numbered else object
+    if layout.weight is not None:
+        kinds[layout.weight] = float
+    if stream.head.decimal_comma and is_numbered and separator != "," and "." not in text:
+        text = text.replace(",", ".")
+    by_spaces = separator == SPACES or (separator == "\t" and is_numbered and object not in kinds)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            fields = np.loadtxt(
+                io.StringIO(text),
+                [(str(column), kind) for column, kind in enumerate(kinds)],
+                delimiter=None if by_spaces else separator,
+                comments=None,
+                quotechar='"',
+                ndmin=1,
+            )
+    except ValueError:
+        return None
+    ends = np.column_stack((fields[str(layout.source)], fields[str(layout.target)]))
+    weights = np.empty(0) if layout.weight is None else fields[str(layout.weight)].copy()
+    if not is_numbered and (any(map(is_total, ends[-5:].ravel())) or not all(map(str.strip, ends.ravel()))):
+        return None
+    return (ends, weights) if np.isfinite(weights).all() else None
+
+
+class _Names(dict[str, int]):
+    """Numbers names as they appear."""
+
+    def __init__(self) -> None:
+        self.labels: list[str] = []
+
+    def __missing__(self, name: str) -> int:
+        if name == name.strip():
+            self.labels.append(name)
+            self[name] = len(self.labels) - 1
+        else:
+            self[name] = self[name.strip()]
+        return self[name]
+
+    def encode(self, ends: NDArray[Any]) -> NDArray[np.int32]:
+        return np.fromiter(map(self.__getitem__, ends.ravel().tolist()), np.int32, ends.size).reshape(-1, 2)
+
+
+def _compact(numbers: NDArray[Any]) -> NDArray[Any]:
+    fits = numbers.min(initial=0) >= -(2**31) and numbers.max(initial=0) < 2**31
+    return numbers.astype(np.int32, copy=False) if fits else numbers
+
+
+def _renumbered(ends: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+    """The numbers that appear, and each end's place among them."""
+    if ends.min() < 0 or ends.max() > 8 * ends.size:
+        nodes, codes = np.unique(ends, return_inverse=True)
+        return nodes.astype(np.int64), codes.reshape(ends.shape).astype(np.int32)
+    appears = np.zeros(ends.max() + 1, bool)
+    appears[ends] = True
+    codes = ends if appears.all() else (np.cumsum(appears, dtype=np.int32) - 1)[ends]
+    return np.flatnonzero(appears), codes.astype(np.int32, copy=False)

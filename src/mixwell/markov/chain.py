@@ -12,6 +12,7 @@ from scipy import sparse
 from mixwell.markov import balance, convert, evolution, passage, stationary
 from mixwell.markov.core import EQUAL, ChainStructure
 from mixwell.markov.evolution import MAX_SQUARED, whole_number
+from mixwell.markov.graphs import fewest_steps
 from mixwell.markov.matrices import (
     AccuracyError,
     Floats,
@@ -96,6 +97,10 @@ class MarkovChain(ChainStructure):
         check_room(len(recurrent), len(self), "a table of stationary laws", "use long_run(start)")
         return np.asarray((self._classes.of_state == recurrent[:, None]) * self._class_laws)
 
+    def class_shares(self) -> Floats:
+        """Each state's long-run share of time within its own recurrent class: the sum of the stationary laws."""
+        return self._class_laws.copy()
+
     def is_stationary(self, law: Any, tolerance: float = EQUAL) -> bool:
         """Whether this is a law, and the flows in and out of each state agree to within the relative `tolerance`."""
         weights, moves = self._states.weights(law), without_diagonal(self._known)
@@ -125,12 +130,16 @@ class MarkovChain(ChainStructure):
 
     def distribution(self, n: int, start: Any) -> Floats:
         """The law after n steps."""
-        steps, law = whole_number(n, "the number of steps"), self._states.law(start)
-        if self._unknown.any() and steps:
-            distances = sparse.csgraph.dijkstra(self._working > 0, indices=np.flatnonzero(law), min_only=True)
-            self._require_known(distances < steps)
-            return np.asarray(evolution.Stepper(self._working).advance(law[None], steps)[0])
-        return evolution.distribution(self._working, law, steps, cache(lambda: (self.long_run(law), self.period)))
+        return np.asarray(self.distributions([n], start)[0])
+
+    def distributions(self, steps: int | Iterable[int], start: Any) -> Floats:
+        """A row for the law after each of `steps`, or after 0, 1, ... `steps`."""
+        times, law = evolution.checked_times(steps), self._states.law(start)
+        check_room(len(times), len(self), "a table of laws", "ask for fewer steps")
+        if not self.is_complete:
+            self._require_known(fewest_steps(self._working, law > 0) < max(times, default=0))
+        settled = cache(lambda: (self.long_run(law), self.period)) if self.is_complete else None
+        return evolution.distributions(self._working, law, times, settled)
 
     def long_run(self, start: Any) -> Floats:
         """The long-run share of time in each state. If the period is 1, it is also the limit of the law."""
@@ -178,7 +187,7 @@ class MarkovChain(ChainStructure):
         They are given after each of `steps`, or after 0, 1, ... `steps`.
         """
         law = None if start is None else self._states.law(start)
-        return find_distances(self._known, self.stationary(), law, steps)
+        return find_distances(self._known, self.stationary(), law, evolution.checked_times(steps))
 
     def total_variation(self, n: int, start: Any = None) -> float:
         return float(self.distances([n], start).total_variation[0])
@@ -211,7 +220,7 @@ class MarkovChain(ChainStructure):
         check_room(count, length, "a table of paths", "simulate it in pieces")
         law = np.ones(len(self)) if start is None else self._states.law(start)
         indices = self._sampler.paths(length, count, law, rng)
-        if self._unknown.any():
+        if not self.is_complete:
             self._require_known(np.bincount(indices[:, :-1].ravel(), minlength=len(self)) > 0)
         return self._states.array(indices[0] if paths is None else indices)
 

@@ -58,7 +58,7 @@ class ChainStructure:
         return f"<{type(self).__name__} on {self._states.names(np.arange(len(self)))}>"
 
     def _repr_html_(self) -> str:
-        if self._unknown.any():
+        if not self.is_complete:
             kind = f"never left: {self._states.names(np.flatnonzero(self._unknown))}"
         elif self.is_irreducible:
             kind = "regular" if self.is_regular else f"irreducible, with period {self.period}"
@@ -79,7 +79,7 @@ class ChainStructure:
     def matrix(self) -> Matrix:
         """The chances, read-only: an array, or a CSR array if the chain was given as sparse."""
         shown = self._tidy
-        if self._unknown.any():
+        if not self.is_complete:
             gaps = np.where(self._unknown, np.nan, 0)
             shown = shown + (sparse.diags_array(gaps) if sparse.issparse(shown) else gaps[:, None])
         shown = sparse.csr_array(shown) if sparse.issparse(shown) else shown.view()
@@ -87,6 +87,11 @@ class ChainStructure:
             shown.data = shown.data.view()
         (shown.data if sparse.issparse(shown) else shown).flags.writeable = False
         return shown
+
+    @property
+    def is_complete(self) -> bool:
+        """False only for a fitted chain in which some state has no observed exit."""
+        return not self._unknown.any()
 
     @property
     def classes(self) -> tuple[Labels, ...]:

@@ -27,9 +27,9 @@ def count_transitions(sequences: Any, labels: Iterable[Hashable] | None = None) 
     # Every state is either left or the end of a sequence.
     present = counts.sum(axis=1) > 0
     present[codes[ends - 1]] = True
-    found = np.flatnonzero(present)
+    found = np.flatnonzero(present).tolist()
     for label in (seen[code] for code in found):
-        if label is None or str(label) in ("nan", "<NA>", "NaT") and not isinstance(label, str):
+        if label is None or (str(label) in ("nan", "<NA>", "NaT") and not isinstance(label, str)):
             raise ValueError(f"a sequence has a missing value ({label}); split it there into two sequences")
     if labels is None:
         labels = _sorted([seen[code] for code in found])

@@ -4,18 +4,23 @@ Squaring doubles the error in a row's sum, so each square is rescaled. Nothing i
 10**18 is accurate entry by entry.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from numbers import Integral
 
 import numpy as np
 from scipy import sparse
 
 from mixwell.markov.matrices import MAX_ENTRIES, Floats, Matrix, as_dense, rescaled
-from mixwell.markov.solvers.system import NEGLIGIBLE
+from mixwell.markov.solvers.system import NEGLIGIBLE, TOLERANCE
+
+#: Gives the long-run law and the period, which can cut a long wait short.
+Settled = Callable[[], tuple[Floats, int]]
 
 #: The most states for which dense powers are worked out.
 MAX_SQUARED = 6000
 _KEPT_ENTRIES = 200_000_000
+_MAX_TIMES = 10_000_000
+_STRIDE, _LONG_WAIT = 256, 4096
 # Costs, in multiplications of a large dense product.
 _CALL, _FROM_MEMORY = 200_000, 20
 
@@ -25,6 +30,15 @@ def whole_number(value: object, what: str) -> int:
     if (isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())) and int(value) >= 0:
         return int(value)
     raise ValueError(f"{what} must be a whole number from 0 up, not {value!r}")
+
+
+def checked_times(steps: int | Iterable[int]) -> tuple[int, ...]:
+    """The given numbers of steps, or all from 0 to `steps`."""
+    if isinstance(steps, Iterable):
+        return tuple(whole_number(time, "the number of steps") for time in steps)
+    if whole_number(steps, "the number of steps") > _MAX_TIMES:
+        raise ValueError(f"every step can be given up to {_MAX_TIMES:,}; pass a list of the steps that you want")
+    return tuple(range(int(steps) + 1))
 
 
 def power(matrix: Matrix, steps: int) -> Matrix:
@@ -97,18 +111,25 @@ class Stepper:
         return np.asarray(rescaled(laws))
 
 
-def distribution(matrix: Matrix, law: Floats, steps: int, settled: Callable[[], tuple[Floats, int]]) -> Floats:
-    """The law after some steps. `settled` gives the long-run law and the period, which can cut a long wait short."""
-    stepper, laws, stride = Stepper(matrix), law[None], 256
-    while stepper.size > MAX_SQUARED and steps > 16 * stride:
-        limit, period = settled()
-        if period > steps // 2:
-            break
-        laws, average = stepper.advance(laws, stride), np.zeros_like(law)
+def distributions(matrix: Matrix, law: Floats, times: tuple[int, ...], settled: Settled | None) -> Floats:
+    """The law at each time."""
+    stepper, laws, now = Stepper(matrix), np.empty((len(times), len(law))), 0
+    for place in sorted(range(len(times)), key=times.__getitem__):
+        steps, now = times[place] - now, times[place]
+        if settled and stepper.size > MAX_SQUARED and steps > _LONG_WAIT:
+            law, steps = _until_settled(stepper, law, steps, *settled())
+        law = laws[place] = stepper.advance(law[None], steps)[0]
+    return laws
+
+
+def _until_settled(stepper: Stepper, law: Floats, steps: int, limit: Floats, period: int) -> tuple[Floats, int]:
+    """Once the mean of the laws over a period is the long-run law, they only repeat. Returns the steps still due."""
+    while steps > _STRIDE + period:
+        laws, mean = stepper.advance(law[None], _STRIDE), np.zeros_like(law)
         for _ in range(period):
             laws = stepper.step(laws)
-            average += laws[0] / period
-        steps -= stride + period
-        if np.allclose(average, limit, rtol=1e-11, atol=NEGLIGIBLE):
-            steps %= period
-    return np.asarray(stepper.advance(laws, steps)[0])
+            mean += laws[0] / period
+        law, steps = laws[0], steps - _STRIDE - period
+        if np.allclose(mean, limit, rtol=TOLERANCE, atol=NEGLIGIBLE):
+            return law, steps % period
+    return law, steps

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from mixwell.markov.matrices import Mask, Matrix
+from mixwell.markov.matrices import Floats, Mask, Matrix, as_sparse
 
 
 def reachable(matrix: Matrix, sources: Mask) -> Mask:
@@ -23,3 +23,10 @@ def reachable(matrix: Matrix, sources: Mask) -> Mask:
     seen = np.zeros(size + 1, bool)
     seen[csgraph.breadth_first_order(widened, size, return_predecessors=False)] = True
     return seen[:size]
+
+
+def fewest_steps(matrix: Matrix, sources: Mask) -> Floats:
+    """To each state from the nearest of `sources`; infinite if there is no way."""
+    graph = as_sparse(matrix)
+    graph = sparse.csr_array((graph.data, graph.indices.astype(np.int32), graph.indptr.astype(np.int32)), graph.shape)
+    return np.asarray(csgraph.dijkstra(graph, indices=np.flatnonzero(sources), unweighted=True, min_only=True))

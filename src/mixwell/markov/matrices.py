@@ -39,7 +39,7 @@ def as_dense(matrix: Matrix) -> Floats:
     """`matrix` as an array, which may be the same object."""
     if not sparse.issparse(matrix):
         return np.asarray(matrix)
-    check_room(*matrix.shape, "a dense matrix", "keep it sparse")
+    check_room(matrix.shape[0], matrix.shape[-1], "a dense matrix", "keep it sparse")
     return np.asarray(matrix.toarray())
 
 

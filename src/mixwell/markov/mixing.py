@@ -6,13 +6,12 @@ the total variation is at most epsilon, from the worst start. From any start tha
 be found by doubling and halving. See Levin and Peres, Markov Chains and Mixing Times (2017), chapters 4 and 6.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from mixwell.markov.evolution import MAX_SQUARED, Stepper, whole_number
+from mixwell.markov.evolution import MAX_SQUARED, Stepper
 from mixwell.markov.matrices import AccuracyError, Floats, Matrix
 
 if TYPE_CHECKING:
@@ -48,10 +47,8 @@ class Distances:
         return pandas.DataFrame(columns, index=pandas.Index(self.steps, name="steps"))
 
 
-def find_distances(matrix: Matrix, limit: Floats, start: Floats | None, steps: int | Iterable[int]) -> Distances:
-    """At the given steps, or at all from 0 to `steps`. A `start` of None stands for the worst."""
-    wanted = steps if isinstance(steps, Iterable) else range(whole_number(steps, "steps") + 1)
-    times = tuple(whole_number(time, "steps") for time in wanted)
+def find_distances(matrix: Matrix, limit: Floats, start: Floats | None, times: tuple[int, ...]) -> Distances:
+    """A `start` of None stands for the worst."""
     stepper, laws, now = Stepper(matrix), _starts(len(limit), start), 0
     variation, separation = np.empty(len(times)), np.empty(len(times))
     visited = limit >= np.finfo(float).tiny
@@ -81,7 +78,7 @@ def find_mixing(matrix: Matrix, limit: Floats, start: Floats | None, epsilon: fl
 
 
 def _by_squares(stepper: Stepper, limit: Floats, start: Floats | None, near: float) -> int:
-    steps, laws = 0, None
+    steps, laws = 0, np.empty((0, len(limit)))
     for doublings in range(_MAX_DOUBLINGS):
         later = stepper.square(doublings) if start is None else start[None] @ stepper.square(doublings)
         far = _variation(later, limit) > near

@@ -60,7 +60,7 @@ def class_chances(matrix: Matrix, classes: Classes, start: Floats) -> Floats:
         # If the chain exits one step after it reaches a recurrent state, the time that it spends there is that chance.
         moves = as_sparse(sparse.diags_array(1.0 * ~recurrent) @ without_diagonal(as_sparse(matrix)))
         moves.eliminate_zeros()
-        arrivals = solve(System(moves, 1.0 * recurrent, start[:, None], forward=True)).floats()[:, 0]
+        arrivals = solve(System(moves, recurrent.astype(float), start[:, None], forward=True)).floats()[:, 0]
     chances = np.bincount(classes.of_state[recurrent], arrivals[recurrent], len(classes.is_recurrent))
     return np.asarray(chances / chances.sum())
 

@@ -60,7 +60,7 @@ def spectral_gap(matrix: Matrix, classes: Classes) -> float:
     sources = row_indices(moves)
     exits = np.bincount(
         sources, moves.data * (classes.of_state[sources] != classes.of_state[moves.indices]), moves.shape[0]
-    )
+    ).astype(float)
     alone = (classes.sizes == 1) & ~classes.is_recurrent
     gaps = [exits[alone[classes.of_state]].min(initial=1)]
     for states in classes.members(classes.sizes > 1):

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from mixwell.markov.graphs import reachable
+from mixwell.markov.graphs import fewest_steps, reachable
 from mixwell.markov.matrices import Indices, Mask, Matrix, as_dense, as_sparse, row_indices
 
 
@@ -34,7 +34,7 @@ class Classes:
         """The states of each chosen class."""
         states = np.flatnonzero(chosen[self.of_state])
         states = states[np.argsort(self.of_state[states], kind="stable")]
-        return np.split(states, np.cumsum(self.sizes[chosen]))[:-1]
+        return [*np.split(states, np.cumsum(self.sizes[chosen]))[:-1]]
 
 
 def find_classes(matrix: Matrix) -> Classes:
@@ -63,8 +63,9 @@ def find_periods(matrix: Matrix, classes: Classes) -> Indices:
     open_question = classes.is_recurrent & (periods == 0)
     if open_question.any():
         graph = as_sparse(matrix)
-        roots = np.unique(classes.of_state, return_index=True)[1][open_question]
-        depths = csgraph.dijkstra(graph, indices=roots, unweighted=True, min_only=True)
+        roots = np.zeros(len(classes.of_state), bool)
+        roots[np.unique(classes.of_state, return_index=True)[1][open_question]] = True
+        depths = fewest_steps(graph, roots)
         sources = row_indices(graph)
         inside = np.isfinite(depths)[sources]
         sources, targets = sources[inside], graph.indices[inside]

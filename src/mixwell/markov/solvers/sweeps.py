@@ -102,7 +102,7 @@ class _Groups:
     def reweigh(self, pending: NDArray[np.complex128], moved: NDArray[np.complex128]) -> None:
         """Balance the flows between groups. The probe loses the part that this would correct."""
         flows = np.bincount(self._pairs, moved.real[self._sources] * self._chances, self.count**2)
-        factors = self._solve_small(flows.reshape(self.count, self.count))
+        factors = self._solve_small(np.asarray(flows, float).reshape(self.count, self.count))
         masses = np.bincount(self._of, pending.real)
         pending.imag -= pending.real * (np.bincount(self._of, pending.imag) / masses)[self._of]
         pending *= (factors * (masses.sum() / (factors @ masses)))[self._of]
