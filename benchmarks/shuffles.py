@@ -161,8 +161,8 @@ def power(_):
         ("six riffles", lambda decks, seed: Riffle(52).sample(6, decks, rng=seed), (30, 10)),
         ("seven riffles", lambda decks, seed: Riffle(52).sample(7, decks, rng=seed), (35,)),
         ("one pass of a 10-shelf machine", lambda decks, seed: Shelf(52, 10).sample(1, decks, rng=seed), (10, 1)),
-        ("swap with any position", lambda decks, seed: NaiveSwap(52).sample(1, decks, rng=seed), (3000, 250)),
-        ("`sorted` with a random comparator", coin_sorted, (300, 60)),
+        ("swap with any position", lambda decks, seed: NaiveSwap(52).sample(1, decks, rng=seed), (3000, 150)),
+        ("`sorted` with a random comparator", coin_sorted, (300, 120)),
         ("65,536 seeds", few_seeds, (700,)),
     ]:
         for decks in sizes:

@@ -163,6 +163,7 @@ def test_functions():
         return [*rng.permutation(deck[:-1]), deck[-1]]
 
     assert audit(random.Random(0).shuffle, size=500).findings == ()
+    assert audit(lambda: "2S AS 3S", size=50).p_value < 1e-9
     report = audit(keeps_bottom_card, cards=10, size=100, rng=0)
     assert "card 9 landed in position 10 in 100 of 100 decks" in str(report)
     assert report.positions[9, 9] == 100
@@ -187,6 +188,7 @@ def test_a_clean_result_claims_only_what_holds():
         ([[0, 1, 2], [2, 1]], {}, "deck 2 lacks 0"),
         ([[1, 1, 3]], {}, "deck 1 has 1 more than once and lacks 2"),
         (np.array([[0, 1], [1, np.nan]]), {}, "deck 2 lacks 0"),
+        (Riffle(52), {}, "at least one deck"),
         ([], {}, "at least one deck"),
         ([0, 1, 2], {}, "list of its cards"),
         ([[]], {}, "from 2 to 1,000 cards"),

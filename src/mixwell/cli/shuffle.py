@@ -93,6 +93,8 @@ def shuffle(
             raise ValueError("--sample only prints decks; leave out --plot and --simulate")
         _print_decks(shuffles[0], 1 if steps is None else steps, sample, seed, as_json)
         return
+    if picture in _USUAL_CARDS:
+        shuffles[0].laws(0)  # a deck too large to enumerate is refused before any work
     summaries = [shuffle_report.summarise(each, threshold, steps, simulate, seed) for each in shuffles]
     if plot:
         _draw(picture, summaries, steps, plot)

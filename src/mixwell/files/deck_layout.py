@@ -61,16 +61,27 @@ class _Guess(NamedTuple):
 
 def find_layout(lines: Sequence[str]) -> Layout:
     """The layout in which most of these lines hold the same cards; of those, a whole pack and then the widest."""
+    of_cards = [line for line in lines if _is_mostly_cards(split(line, _SEPARATORS[-1]))]
+    if 2 * len(of_cards) >= len(lines):
+        lines = of_cards
     guesses = [guess for separators in _SEPARATORS for guess in _guesses(lines, separators)]
     if not guesses:
         rows = [split(line, _SEPARATORS[-1]) for line in lines]
-        decks = [row for row in rows if all(is_card(card_key(label)) for label in row)]
-        return Layout(_SEPARATORS[-1], 0, 0, Pack.of(decks if any(decks) else rows))
+        return Layout(_SEPARATORS[-1], 0, 0, Pack.of(rows))
     most = max(guess.votes for guess in guesses)
     # A whole pack on half the lines stands, so that a faulty line is named and not trimmed until it fits.
     likely = [guess for guess in guesses if 2 * guess.votes + guess.is_whole > most]
-    best = max(likely, key=lambda guess: (len(guess.labels), guess.votes) if guess.is_whole else (0, 0))
-    return Layout(best.separators, best.before, best.after, Pack(best.labels))
+    if whole := [guess for guess in likely if guess.is_whole]:
+        best = max(whole, key=lambda guess: (len(guess.labels), guess.votes))
+        return Layout(best.separators, best.before, best.after, Pack(best.labels))
+    best = max(likely, key=lambda guess: guess.votes > 1 or len(_kinds(guess.labels)) == 1)
+    rows = [split(line, best.separators) for line in lines]
+    pack = Pack.of([row[best.before : len(row) - best.after] for row in rows])
+    return Layout(best.separators, best.before, best.after, pack)
+
+
+def _is_mostly_cards(labels: Sequence[str]) -> bool:
+    return 2 * sum(is_card(card_key(label)) for label in labels) > len(labels)
 
 
 def _guesses(lines: Sequence[str], separators: str) -> list[_Guess]:
@@ -82,11 +93,12 @@ def _guesses(lines: Sequence[str], separators: str) -> list[_Guess]:
         for before in range(others, -1, -1):
             runs = [row[before : before + max(0, len(row) - others)] for row in rows]
             labels, votes = commonest_cards(runs)
-            if not votes or (others and 3 * votes <= widths[len(labels) + others]):
+            if not votes:
                 continue
             row = rows[runs.index(list(labels))]
-            # One line alone cannot show that a field which looks like its cards is not one.
-            if votes == 1 and _kinds(labels) & _kinds([*row[:before], *row[before + len(labels) :]]):
+            # A few lines cannot show that a field which looks like their cards is not one.
+            is_few = votes == 1 or 3 * votes <= widths[len(row)]
+            if is_few and _kinds(labels) & _kinds([*row[:before], *row[before + len(labels) :]]):
                 continue
             is_whole = is_whole_pack(frozenset(map(card_key, labels)))
             guesses.append(_Guess(separators, before, others - before, labels, votes, is_whole))

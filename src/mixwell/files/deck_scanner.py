@@ -1,7 +1,7 @@
 """The quick way through a long deck log: compiled code reads the lines that are just like those seen before.
 
-Known spellings of cards form a trie over bytes. Any other line is left to the careful reader, which decides what it
-means, so the two cannot disagree about a faulty log.
+Known spellings of cards form a trie over bytes. Any other line is left to the careful reader, which skips it, reads it
+or names its fault.
 """
 
 from collections.abc import Mapping
@@ -36,7 +36,7 @@ def scan(
 
 def _trie(spellings: Mapping[str, int]) -> tuple[NDArray[np.uint16], NDArray[np.int16]]:
     """The node that follows each node on each byte, and the card that each node spells, or -1."""
-    words = {spelling.encode().translate(None, PADDING.encode()): card for spelling, card in spellings.items()}
+    words = {spelling.encode(): card for spelling, card in spellings.items()}
     size = min(_MOST_NODES, 2 + sum(map(len, words)))
     following, card_at, nodes = np.zeros((size, 256), np.uint16), np.full(size, -1, np.int16), 2
     for word, card in words.items():
@@ -64,21 +64,26 @@ def _scan(
         (data, tables, all_decks, lines_found, line_starts)
     )
     cards = decks.shape[1]
-    count, line, field, sound, node = 0, 0, -before, True, np.uint16(_ROOT)
+    count, line, field, sound = 0, 0, -before, True
+    node = at_last_letter = np.uint16(_ROOT)
     for at in range(len(text)):
         kind = kinds[text[at]]
         if kind == _LETTER:
-            node = following[node, text[at]]
-        elif kind != _PAD:
+            node = at_last_letter = following[node, text[at]]
+        elif kind == _PAD:
+            node = node if node == _ROOT else following[node, text[at]]
+        else:
             if node != _ROOT:
                 if 0 <= field < cards:
-                    card = card_at[node]
+                    card = card_at[at_last_letter]
                     sound &= card >= 0 and seen_on[card] != line
                     decks[count, field], seen_on[card] = card, line
                 field, node = field + 1, np.uint16(_ROOT)
             if kind == _LINE_END:
                 found[count] = line
-                count += sound and field == cards + after and text[starts[line]] != 35  # "#" opens a comment
+                first = starts[line]
+                may_be_comment = text[first] == ord("#") and not ord("0") <= text[first + 1] <= ord("9")
+                count += sound and field == cards + after and not may_be_comment
                 line, field, sound = line + 1, -before, True
                 starts[line] = at + 1
     return count

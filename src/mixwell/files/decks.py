@@ -1,5 +1,6 @@
 """Deck logs: one deck a line, top card first, as numbers or card names."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -8,7 +9,7 @@ import numpy as np
 
 from mixwell.files.cells import WORKBOOKS, read_table
 from mixwell.files.deck_layout import PADDING, find_layout, heading_positions, split
-from mixwell.shuffle.cards import NEVER_BY_CHANCE, SAMPLE_DECKS, DeckLog, card_key, some
+from mixwell.shuffle.cards import NEVER_BY_CHANCE, SAMPLE_DECKS, DeckLog, card_key, is_card, some
 from mixwell.shuffle.orders import Decks
 from mixwell.storage import PathLike, describe, text_blocks
 
@@ -18,6 +19,8 @@ MOST_REMARKS = 100_000
 # Below this, reading in Python is quicker than loading compiled code.
 _SHORT_TEXT = 100_000
 _MOST_SPELLINGS = 5000
+# "#7" numbers a deck, and "#REF!" is a spreadsheet's error.
+_COMMENT = re.compile(r"#(?!\d|[A-Z/0]+[!?]|N/A)")
 _EMPTY = PADDING + "\t;|,"
 
 
@@ -38,7 +41,8 @@ def read_decks(path: PathLike, encoding: str = "utf-8") -> DeckLog:
 
 
 def _has_content(line: str) -> bool:
-    return line.strip(_EMPTY).strip()[:1] not in ("", "#")
+    bare = line.strip(_EMPTY).strip()
+    return bool(bare) and not _COMMENT.match(bare)
 
 
 def _whole_lines(path: PathLike, encoding: str) -> Iterator[tuple[int, str]]:
@@ -145,7 +149,9 @@ class _Reader:
         return counts_up and (len(pack) >= NEVER_BY_CHANCE or set(numbers) != set(pack.number_of))
 
     def log(self) -> DeckLog:
-        if not self._count:
+        is_words = not any(map(is_card, self._layout.pack.number_of))
+        # One line of words is likelier a heading than a deck.
+        if self._count <= is_words:
             raise ValueError(f"{self._name} holds no shuffled decks; write one deck a line, as numbers or card names")
         decks, layout, notes = np.concatenate(self._blocks), self._layout, []
         if self._columns and self._columns != sorted(self._columns):

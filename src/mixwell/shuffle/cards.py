@@ -101,8 +101,11 @@ class Pack:
     def of(cls, rows: Sequence[Sequence[str]]) -> "Pack":
         """The pack that these decks were meant to hold, even if none does."""
         example, votes = commonest_cards(rows)
-        if not votes:
-            example = list({card_key(label): label for row in rows for label in row}.values())
+        seen = {card_key(label): label for row in rows for label in row}
+        if votes == 1 and not is_whole_pack(frozenset(map(card_key, example))) and is_whole_pack(frozenset(seen)):
+            example = list(seen.values())
+        elif not votes:
+            example = list(seen.values())
             numbers = [key for key in map(card_key, example) if isinstance(key, int)]
             size = Counter(map(len, rows)).most_common(1)[0][0]
             if len(numbers) == len(example) > 0 and max(numbers) - min(numbers) < size:
@@ -160,7 +163,8 @@ class DeckLog:
     @classmethod
     def of(cls, decks: Iterable[Any]) -> "DeckLog":
         """The log of an array, or of any sequence of decks whose cards are numbers or names."""
-        rows: Any = np.asarray(decks) if hasattr(decks, "__array__") else list(decks)
+        rows: Any = [] if not isinstance(decks, Iterable) else decks
+        rows = np.asarray(rows) if hasattr(rows, "__array__") else list(rows)
         if len(rows) == 0 or not all(isinstance(row, Iterable) for row in rows[:SAMPLE_DECKS]):
             raise ValueError("give at least one deck, each as a list of its cards, such as [[2, 0, 1], [1, 2, 0]]")
         pack = Pack.of([labels_of(row) for row in rows[:SAMPLE_DECKS]])

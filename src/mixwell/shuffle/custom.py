@@ -19,6 +19,14 @@ if TYPE_CHECKING:
 _TRIALS = 30
 
 
+def parameters_of(function: Callable[..., Any]) -> list[inspect.Parameter]:
+    """A built-in function that has no signature is taken to want a deck."""
+    try:
+        return list(inspect.signature(function).parameters.values())
+    except ValueError:
+        return [inspect.Parameter("deck", inspect.Parameter.POSITIONAL_ONLY)]
+
+
 @dataclass(frozen=True)
 class Custom(Shuffle):
     """The shuffle whose one step is ``step(deck, rng)``, or ``step(deck)``.
@@ -54,13 +62,9 @@ class Custom(Shuffle):
 
     @cached_property
     def _takes_rng(self) -> bool:
-        try:
-            parameters = list(inspect.signature(self.step).parameters.values())
-        except ValueError:  # some built-in functions have no signature
-            return False
         return any(
             second.name == "rng" or (second.default is second.empty and second.kind <= second.POSITIONAL_OR_KEYWORD)
-            for second in parameters[1:2]
+            for second in parameters_of(self.step)[1:2]
         )
 
     def _call(self, deck: list[int], rng: Any) -> list[int]:

@@ -41,14 +41,11 @@ class NaiveSwap(Shuffle):
     def card_matrix(self) -> Floats:
         """The chance that one step takes the card at the row's position to the column's."""
         n = self.cards
-        # Rows are positions here. A card leaves any other position with chance 1 / n, and position i's goes anywhere.
-        chances = np.eye(n)
-        for i in range(n):
-            scattered = chances[i] / n
-            chances *= 1 - 1 / n
-            chances += scattered
-            chances[i] = 1 / n
-        return chances.T
+        source, target = np.ogrid[:n, :n]
+        # The card is still in place when its turn comes; no later turn disturbs its final position.
+        waits, stays = (1 - 1 / n) ** source, (1 - 1 / n) ** (n - 1 - target)
+        chances: Floats = (waits + stays - waits * stays * (target >= source)) / n
+        return chances
 
     def lower_bound(self) -> Distances:
         """Lower bounds from the card whose position is furthest from uniform."""

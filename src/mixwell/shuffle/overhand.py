@@ -85,7 +85,9 @@ class Overhand(Shuffle):
             powers = values ** float(steps)
             alive = abs(powers) > 1e-17 * abs(powers).max()
             table: Floats = (vectors[:, alive] * powers[alive]) @ vectors[:, alive].T
-            return table if steps else table - 1 / self.cards
+            if steps == 0:
+                table -= 1 / self.cards
+            return table
 
         return one_card_bound(excess)
 

@@ -7,7 +7,7 @@ from mixwell.shuffle.base import Dealer
 from mixwell.shuffle.orders import Decks
 from mixwell.threads import in_order, thread_count
 
-_CARD_STEPS_A_TASK = 1 << 22
+_CARD_STEPS_A_TASK = 1 << 25
 
 
 @kernel

@@ -34,9 +34,10 @@ class _Dealer(NamedTuple):
     def shuffle(self, deck: Decks, spare: Decks, steps: int, rng: "Stream") -> None:
         """Find how many cards move, give each a random place, and let the others fill the gaps in order."""
         n = self.cards
-        moved = 0
-        for _ in range(steps):
-            moved += rng.integers(n) >= moved
+        moved, bits = 0, np.uint64(0)
+        for step in range(steps):
+            bits = bits >> np.uint64(32) if step & 1 else rng.bits()
+            moved += int(np.int64(bits & np.uint64(0xFFFFFFFF))) * n >> 32 >= moved
         before, places = spare[:n], spare[n:]
         for i in range(n):
             before[i], places[i], deck[i] = deck[i], i, -1

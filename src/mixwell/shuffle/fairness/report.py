@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from mixwell.compiled import Seed
 from mixwell.shuffle.cards import NEVER_BY_CHANCE, DeckLog, labels_of
-from mixwell.shuffle.custom import Custom
+from mixwell.shuffle.custom import Custom, parameters_of
 from mixwell.shuffle.distances import whole_number
 from mixwell.shuffle.fairness.checks import Check, run_checks
 from mixwell.shuffle.fairness.sensitivity import Sensitivity, sensitivity
@@ -82,7 +82,10 @@ def audit(
 
     `decks` holds one deck a row, top card first, as numbers or card names. `reading` says whether each was shuffled
     from the ``"start"`` order, which is sorted unless `start` gives it, or from the ``"previous"`` deck; ``"both"``
-    tests both. `decks` may also be a function, as for `Custom`: it then shuffles `size` sorted decks of `cards` cards.
+    tests both.
+
+    `decks` may also be a function, which is called `size` times. As for `Custom`, it takes a sorted deck of `cards`
+    cards, and `rng` if it likes; or it takes nothing and returns a deck.
 
     >>> from mixwell.shuffle import Riffle
     >>> audit(Riffle(52).sample(6, size=30, rng=0)).p_value < 0.01
@@ -95,9 +98,13 @@ def audit(
     if isinstance(decks, str | bytes | os.PathLike):
         raise ValueError("audit takes a list of decks; read a file with mixwell.files.decks.read_decks first")
     if callable(decks):
-        if start is not None or reading == "previous":
+        size = whole_number(size, "size", 1, 10_000_000)
+        if not parameters_of(decks):
+            decks = [labels_of(decks()) for _ in range(size)]
+        elif start is None and reading != "previous":
+            decks, reading = Custom(cards, decks).sample(1, size, rng=rng), "start"
+        else:
             raise ValueError("a shuffle function is always given a sorted deck, so leave out start and reading")
-        decks, reading = Custom(cards, decks).sample(1, whole_number(size, "size", 1), rng=rng), "start"
     log = decks if isinstance(decks, DeckLog) else DeckLog.of(decks)
     first = np.arange(len(log.pack)) if start is None else np.array(log.pack.numbers(labels_of(start), "the start"))
     names = tuple(log.pack.names[card] for card in first)
