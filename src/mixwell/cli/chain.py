@@ -135,6 +135,7 @@ def fit(
 ) -> None:
     """Estimate a chain from observed sequences. --output writes it in a form that `analyse` reads."""
     from mixwell.cli import chain_fit
+    from mixwell.files.labels import lookalike_note
     from mixwell.files.sequences import read_sequences
     from mixwell.markov import MarkovChain
     from mixwell.storage import write_text
@@ -147,6 +148,8 @@ def fit(
     ]
     sequences = chain_fit.pooled(sources)
     chain = MarkovChain.fit(sequences, smoothing=smoothing, never_left="absorbing" if absorbing else None)
+    if warning := lookalike_note(chain.states):
+        output.note(warning)
     findings = chain_fit.find(chain, sources, level)
     saved = chain_fit.matrix_csv(chain) if to else ""
     if plot:

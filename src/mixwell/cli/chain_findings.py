@@ -37,7 +37,7 @@ class Questions:
 
 
 class Places:
-    """States as the user names them. Beside a ``.tra`` file, the names in its ``.lab`` file stand for sets of states."""
+    """States as the user names them. The names in the ``.lab`` file beside a ``.tra`` stand for sets of states."""
 
     def __init__(self, chain: MarkovChain, file: str, encoding: str) -> None:
         self._chain, self._file, self._encoding = chain, Path(file), encoding
@@ -127,7 +127,7 @@ def for_json(chain: MarkovChain, found: Findings) -> Findings:
 
 
 def spelt(value: Any) -> Any:
-    """JSON has no infinity, so that is "inf"; an unknown chance is null; and a sparse matrix is a list of its entries."""
+    """For JSON: infinity is "inf", an unknown chance is null, and a sparse matrix is a list of its entries."""
     if sparse.issparse(value):
         return spelt_entries(value)
     if isinstance(value, np.ndarray | float) and not np.isfinite(value).all():

@@ -1,15 +1,13 @@
 """What ``mixwell chain fit`` works out, shows and saves."""
 
-from collections import Counter
 from collections.abc import Hashable
 
 import numpy as np
 from scipy import sparse
 
 from mixwell.cli.chain_findings import Findings, spelt
-from mixwell.cli.chain_report import counted, figure, matrix_table, names, never_left, wrapped
+from mixwell.cli.chain_report import counted, figure, matrix_table, never_left, wrapped
 from mixwell.cli.columns import aligned, as_csv, spreadsheet_text
-from mixwell.files.cells import folded
 from mixwell.files.sequences import SequenceFile
 from mixwell.markov import FittedChain
 from mixwell.markov.fitting import wilson
@@ -76,9 +74,6 @@ def report(chain: FittedChain, found: Findings, top: int) -> str:
     ]
     if chain.never_left:
         parts.append(never_left(chain.never_left, chain.is_complete))
-    spellings = Counter(folded(str(state)) for state in chain.states)
-    if alike := [state for state in chain.states if spellings[folded(str(state))] > 1]:
-        parts.append(wrapped(f"These states differ only in case or spacing, and were kept apart: {names(alike)}."))
     return "\n\n".join(parts)
 
 

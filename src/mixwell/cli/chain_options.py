@@ -1,21 +1,9 @@
 """Options that the commands for chains and graphs share."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
-
-
-class Way(StrEnum):
-    rows = "rows"
-    columns = "columns"
-
-
-class Shape(StrEnum):
-    matrix = "matrix"
-    list = "list"
-
 
 ChainPath = Annotated[
     str,
@@ -23,8 +11,13 @@ ChainPath = Annotated[
         metavar="FILE", help="A matrix or a from,to,chance list: CSV, TSV, xlsx, .mtx or .tra; - for standard input."
     ),
 ]
-By = Annotated[Way | None, typer.Option("--by", help="Which way the matrix sums to 1; found out by default.")]
-Form = Annotated[Shape | None, typer.Option("--form", help="What the file holds; found out by default.")]
+By = Annotated[
+    Literal["rows", "columns"] | None,
+    typer.Option("--by", help="Which way the matrix sums to 1; found out by default."),
+]
+Form = Annotated[
+    Literal["matrix", "list"] | None, typer.Option("--form", help="What the file holds; found out by default.")
+]
 Sheet = Annotated[
     str | None, typer.Option("--sheet", metavar="NAME", help="The workbook's sheet; the first by default.")
 ]

@@ -49,13 +49,16 @@ def pagerank(
 
     from mixwell.cli.columns import aligned, as_csv, spreadsheet_text
     from mixwell.files.graphs import read_graph
+    from mixwell.files.labels import lookalike_note
     from mixwell.markov import pagerank as rank
     from mixwell.markov.matrices import as_sparse, row_sums
     from mixwell.markov.states import States
     from mixwell.storage import write_text
 
-    graph = read_graph(file, encoding, form=form and form.value, sheet=sheet)
+    graph = read_graph(file, encoding, form=form, sheet=sheet)
     links, labels = as_sparse(graph.matrix), graph.labels
+    if warning := lookalike_note(labels):
+        output.note(warning)
     if undirected:
         links = links + links.T - sparse.diags_array(links.diagonal())
     if unweighted:

@@ -6,12 +6,13 @@ import itertools
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from mixwell.files.numerals import has_decimal_commas, is_whole, number
+from mixwell.files.numerals import has_decimal_commas, number
 from mixwell.storage import PathLike, describe, text_blocks
 
 #: For a table that is held whole. Lists are read piece by piece, and may be longer.
@@ -21,15 +22,15 @@ SPACES = " "
 
 _SEPARATORS = ("\t", ";", "|", ",")
 _HEAD_LINES = 200
+_MAX_SHEET_CELLS = 50_000_000
 _MAX_LINE = 100_000_000
 _QUOTED = re.compile(r'"[^"]*"')
-_COMMENT = re.compile(r"#(?!\w)|%(?!\w)|//")
+_COMMENT = re.compile(r"#(?!\w)|%(?!\w)|//|```")
+# Full-width letters and digits, and the non-breaking space, stand for plain ones.
+_PLAIN = {code: code - 0xFEE0 for code in range(0xFF10, 0xFF5B) if chr(code).isalnum()} | {0xA0: 0x20}
 # A line like "sunny 0,9 0,1": no comma but a lone one between digits, and spaces between numbers.
 _SEPARATING_COMMA = re.compile(r",\D|\D,|,\d+,|\.\d+,|,\d+\.")
 _SPACED_NUMBERS = re.compile(r"\d%? +[+-]?[\d.]| -?\d+,\d")
-_TOTAL = re.compile(
-    r"((row|column|col|grand) ?)?(totals?|sums?|summe|gesamt|totale|totaal|somme|suma|soma|σ|∑|итого|всего|合计|合計):?"
-)
 
 
 @dataclass(frozen=True)
@@ -61,14 +62,8 @@ class TableStream:
     """A table of any length: a `head` to study, and the `rest` as text, which can be read once."""
 
     def __init__(self, name: str, blocks: Iterable[str], separator: str | None = None) -> None:
-        pieces = _whole_lines(name, blocks)
-        text = ""
-        # Comments may be many, so the head runs until it has its share of other lines.
-        for piece in pieces:
-            text += piece
-            if text.strip() and not _COMMENT.match(text.rstrip().rpartition("\n")[2]):
-                break
-        lines = text.split("\n")
+        pieces = map(_composed, _whole_lines(name, blocks))
+        lines = next(pieces).split("\n")
         starts = (place for place, line in enumerate(lines) if line.strip() and not _COMMENT.match(line))
         cut = next(itertools.islice(starts, _HEAD_LINES, None), len(lines))
         head, following = lines[:cut], "\n".join(lines[cut:])
@@ -97,7 +92,7 @@ class TableStream:
 
 
 def open_table(path: PathLike, encoding: str = "utf-8", *, sheet: str | None = None) -> TableStream:
-    """Start on a table, in text or in a workbook (its first sheet with anything on it, or `sheet`)."""
+    """Start on a table, in text or in a workbook (`sheet`, or else the first that has numbers)."""
     if Path(path).suffix.lower() in WORKBOOKS:
         return TableStream(describe(path), [_sheet_as_text(path, sheet)], ",")
     return TableStream(describe(path), text_blocks(path, encoding))
@@ -118,31 +113,21 @@ def usual_width(rows: Sequence[Sequence[str]]) -> int:
     return max(Counter(map(len, rows)).items(), key=lambda item: item[::-1])[0]
 
 
-def folded(label: str) -> str:
-    """A label without the differences that people do not mean: case, spacing and the form of accents."""
-    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
-
-
-def is_total(label: str) -> bool:
-    """Whether a label heads a row or column of sums."""
-    return bool(_TOTAL.fullmatch(folded(label)))
-
-
-def typed(labels: Sequence[str]) -> Sequence[Hashable]:
-    """Labels as whole numbers, if they all are."""
-    return list(map(int, labels)) if all(map(is_whole, labels)) else labels
-
-
 def _whole_lines(name: str, blocks: Iterable[str]) -> Iterator[str]:
-    unfinished = ""
+    """A short text is one piece."""
+    held = ""
     for block in blocks:
-        lines, end, tail = block.rpartition("\n")
+        lines, end, unfinished = held.rpartition("\n")
         if end:
-            yield unfinished + lines + end
-        unfinished = tail if end else unfinished + tail
+            yield lines + end
         if len(unfinished) > _MAX_LINE:
             raise ValueError(f"{name} has a line of more than {_MAX_LINE:,} characters")
-    yield unfinished
+        held = unfinished + block
+    yield held
+
+
+def _composed(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_PLAIN)
 
 
 def _numbered(pieces: Iterable[str], line: int) -> Iterator[tuple[int, str]]:
@@ -220,22 +205,25 @@ def _without_leading_comments(table: Table) -> Table:
 def _sheet_as_text(path: PathLike, sheet: str | None) -> str:
     from python_calamine import CalamineError, CalamineWorkbook
 
-    text = io.StringIO()
+    rows: list[list[Any]] = []
     try:
         with Path(path).open("rb") as stream:
             book = CalamineWorkbook.from_filelike(stream)
         if sheet is not None and sheet not in book.sheet_names:
             raise ValueError(f"{path} has no sheet {sheet!r}; it has {', '.join(map(repr, book.sheet_names))}")
         for title in book.sheet_names if sheet is None else [sheet]:
-            cells = book.get_sheet_by_name(title)
-            if cells.end and (cells.end[0] + 1) * (cells.end[1] + 1) > MAX_CHARACTERS // 10:
-                raise ValueError(f"{path} is past the limit of {MAX_CHARACTERS // 10:,} cells in a sheet")
-            csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(
-                [f"{cell:.15g}" if isinstance(cell, float) else str(cell).replace("\n", " ") for cell in row]
-                for row in (cells.to_python(skip_empty_area=False) if cells.end else [])
-            )
-            if text.tell():
+            cells = book.get_sheet_by_name(title, load_merged_cells=False)
+            if cells.end and (cells.end[0] + 1) * (cells.end[1] + 1) > _MAX_SHEET_CELLS:
+                raise ValueError(f"{path} is past the limit of {_MAX_SHEET_CELLS:,} cells in a sheet")
+            found = cells.to_python(skip_empty_area=False) if cells.end else []
+            if sum(any(isinstance(cell, int | float) for cell in row) for row in found[:_HEAD_LINES]) > 1:
+                rows = found
                 break
+            rows = max(rows, found, key=len)
     except CalamineError as error:
         raise ValueError(f"{path} cannot be read as a workbook ({error}); save it again, or as CSV") from None
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(
+        [f"{cell:.15g}" if isinstance(cell, float) else str(cell).replace("\n", " ") for cell in row] for row in rows
+    )
     return text.getvalue()

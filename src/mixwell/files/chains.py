@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from mixwell.files.graphs import Form, GraphFile, read_graph
+from mixwell.files.labels import lookalike_note
 from mixwell.markov import MarkovChain
 from mixwell.markov.matrices import EPSILON, Floats, Matrix, check_weights, row_sums
 from mixwell.storage import PathLike
@@ -77,6 +78,7 @@ def read_chain_file(
     except ValueError as error:
         raise ValueError(f"{graph.name}: {error}") from None
     if counts:
+        _refuse_thousands_points(graph)
         matrix = _oriented(graph.matrix, by or "rows")
         fitted = MarkovChain.from_counts(matrix, graph.labels, smoothing=smoothing, never_left=never_left)
         return ChainFile(fitted, graph.form, by or "rows", "counts")
@@ -92,6 +94,14 @@ def read_chain_file(
     return ChainFile(chain, graph.form, reading.by, "chances" if reading.whole == 1 else "percentages", miss)
 
 
+def _refuse_thousands_points(graph: GraphFile) -> None:
+    """Among whole counts, 1.428 is more likely 1,428."""
+    values = graph.matrix.data if sparse.issparse(graph.matrix) else graph.matrix.ravel()
+    broken = values[values != values.round()]
+    if 0 < 2 * len(broken) <= np.count_nonzero(values) and broken.min() > 1 and graph.finest_decimal() == 0.001:
+        raise ValueError(f"{graph.name}: is the count {broken[0]:.3f} in thousands? Save it without separators")
+
+
 def _oriented(matrix: Matrix, by: By) -> Matrix:
     return matrix if by == "rows" else matrix.T.tocsr() if sparse.issparse(matrix) else matrix.T
 
@@ -105,7 +115,8 @@ def _best_reading(graph: GraphFile, ways: list[By], absorbing: bool) -> _Reading
         if not best.faults:
             return best
     by_rows = min(readings[:2], key=lambda reading: (reading.faults, np.median(reading.misses)))
-    raise ValueError(_complaint(graph, by_rows if by_rows.faults == best.faults else best))
+    complaint = _complaint(graph, by_rows if by_rows.faults == best.faults else best)
+    raise ValueError("; ".join(filter(None, (complaint, lookalike_note(graph.labels)))))
 
 
 def _reading(matrix: Matrix, by: By, whole: int, unit: float, absorbing: bool) -> _Reading:

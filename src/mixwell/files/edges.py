@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mixwell.files.cells import SPACES, Table, TableStream, folded, is_total, open_table, usual_width
-from mixwell.files.numerals import finest_decimal, is_whole
+from mixwell.files.cells import SPACES, Table, TableStream, open_table, usual_width
+from mixwell.files.labels import LabelCodes, as_label, folded, is_rule, is_total
+from mixwell.files.numerals import finest_decimal, is_missing, is_whole
 from mixwell.storage import PathLike
 
 MAX_EDGES = 200_000_000
@@ -61,16 +62,16 @@ def edge_list(stream: TableStream) -> EdgeList:
     head = stream.head
     layout = _find_layout(head)
     body = Table(head.name, head.rows[layout.first_row :], head.lines[layout.first_row :], head.separator)
-    names = _Names()
+    names = LabelCodes()
     ends, weights = _from_cells(body, layout)
     is_numbered = all(map(is_whole, ends.ravel()))
-    pieces = [(ends.astype(np.int64) if is_numbered else names.encode(ends), weights)]
+    pieces = [(ends.astype(np.int64) if is_numbered else _encoded(ends, names), weights)]
     for line, text in stream.rest:
         ends, weights = _from_text(text, stream, layout, is_numbered) or _from_cells(stream.parse(line, text), layout)
         if is_numbered and ends.dtype == object and not all(map(is_whole, ends.ravel())):
             is_numbered = False
-            pieces = [(names.encode(earlier.astype(str).astype(object)), kept) for earlier, kept in pieces]
-        pieces.append((_compact(ends.astype(np.int64)) if is_numbered else names.encode(ends), weights))
+            pieces = [(_encoded(earlier.astype(str), names), kept) for earlier, kept in pieces]
+        pieces.append((_compact(ends.astype(np.int64)) if is_numbered else _encoded(ends, names), weights))
         if sum(len(piece[0]) for piece in pieces) > MAX_EDGES:
             raise ValueError(f"{head.name} is past the limit of {MAX_EDGES:,} edges")
     codes = np.concatenate([_compact(piece[0]) for piece in pieces])
@@ -78,6 +79,9 @@ def edge_list(stream: TableStream) -> EdgeList:
     del pieces
     if not len(codes):
         raise ValueError(f"{head.name} has no edges")
+    if names.labels and all(is_whole(label) or is_missing(label) for label in names.labels):
+        gap = next(filter(is_missing, names.labels))
+        raise ValueError(f"{head.name}: an edge has {gap!r} where the others have a node's number")
     nodes, codes = _renumbered(codes) if is_numbered else (np.array(names.labels, object), codes)
     written = [] if layout.weight is None else [row[layout.weight] for row in body.rows if len(row) > layout.weight]
     unit = finest_decimal(written, body.decimal_comma) if written else 0.0
@@ -125,7 +129,8 @@ def _find_layout(table: Table) -> _Layout:
 def _headed_layout(table: Table, index: int) -> _Layout:
     header = table.rows[index]
     roles = _roles(header)
-    following = table.rows[index + 1] if index + 1 < len(table.rows) else []
+    first = index + 1 + any(map(is_rule, table.rows[index + 1 : index + 2]))
+    following = table.rows[first] if first < len(table.rows) else []
     others = [
         column
         for column, (heading, cell) in enumerate(zip(header, following, strict=False))
@@ -135,7 +140,7 @@ def _headed_layout(table: Table, index: int) -> _Layout:
     if "weight" not in roles and len(others) > 1:
         raise ValueError(f"{table.place(index)}: several columns could be the weights; head the right one 'weight'")
     weight = roles.get("weight", others[0] if others else None)
-    return _Layout(index + 1, len(header), roles["source"], roles["target"], weight)
+    return _Layout(first, len(header), roles["source"], roles["target"], weight)
 
 
 def _from_cells(table: Table, layout: _Layout) -> tuple[NDArray[Any], NDArray[np.float64]]:
@@ -149,7 +154,7 @@ def _from_cells(table: Table, layout: _Layout) -> tuple[NDArray[Any], NDArray[np
         if not (is_whole_row and row[layout.source] and row[layout.target]):
             wanted = "from and to" if layout.weight is None else "from, to and a weight"
             raise ValueError(f"{table.place(index)}: expected {wanted}, with no cell empty, not {' '.join(row)[:60]!r}")
-        ends.append((row[layout.source], row[layout.target]))
+        ends.append((as_label(row[layout.source]), as_label(row[layout.target])))
         if layout.weight is not None:
             weights.append(table.number(row[layout.weight]))
             if weights[-1] is None:
@@ -158,7 +163,7 @@ def _from_cells(table: Table, layout: _Layout) -> tuple[NDArray[Any], NDArray[np
 
 
 def _is_footer(row: list[str], is_whole_row: bool) -> bool:
-    if is_total(next(filter(None, row))):
+    if is_total(row[0]) or (not all(row) and any(map(is_total, row))):
         return True
     return row[0].endswith(":") or (not is_whole_row and len(row) == 1 and " " in row[0])
 
@@ -196,22 +201,8 @@ def _from_text(
     return (ends, weights) if np.isfinite(weights).all() else None
 
 
-class _Names(dict[str, int]):
-    """Numbers names as they appear."""
-
-    def __init__(self) -> None:
-        self.labels: list[str] = []
-
-    def __missing__(self, name: str) -> int:
-        if name == name.strip():
-            self.labels.append(name)
-            self[name] = len(self.labels) - 1
-        else:
-            self[name] = self[name.strip()]
-        return self[name]
-
-    def encode(self, ends: NDArray[Any]) -> NDArray[np.int32]:
-        return np.fromiter(map(self.__getitem__, ends.ravel().tolist()), np.int32, ends.size).reshape(-1, 2)
+def _encoded(ends: NDArray[Any], names: LabelCodes) -> NDArray[np.int32]:
+    return np.fromiter(map(names.__getitem__, ends.ravel().tolist()), np.int32, ends.size).reshape(-1, 2)
 
 
 def _compact(numbers: NDArray[Any]) -> NDArray[Any]:

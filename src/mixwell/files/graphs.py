@@ -10,8 +10,9 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from mixwell.files.cells import MAX_CHARACTERS, TableStream, is_total, open_table, typed, usual_width
+from mixwell.files.cells import MAX_CHARACTERS, TableStream, open_table, usual_width
 from mixwell.files.edges import EdgeList, edge_list, names_both_ends
+from mixwell.files.labels import is_total, typed
 from mixwell.files.tables import labelled_matrix
 from mixwell.markov.matrices import MAX_ENTRIES, Floats, Matrix
 from mixwell.storage import PathLike, describe, read_text
@@ -100,11 +101,17 @@ def _guess_form(stream: TableStream, is_chain: bool) -> Form:
         if width == 2 or not (row[0].isdecimal() and row[1].isdecimal()):
             return "matrix"
         sums[table.number(row[0])] = sums.get(table.number(row[0]), 0) + (table.number(row[2]) or 0)
-    return "list" if all(abs(total - 1) <= 0.02 for total in sums.values()) else "matrix"
+    ends = {table.number(row[1]) for row in numeric}
+    return "list" if ends <= sums.keys() and all(abs(total - 1) <= 0.02 for total in sums.values()) else "matrix"
 
 
 def _from_edges(name: str, edges: EdgeList, form: str, is_directed: bool) -> GraphFile:
     size = len(edges.nodes)
+    if edges.declared and (edges.declared[0] < size or edges.declared[1] != len(edges.sources)):
+        raise ValueError(
+            f"{name}: the first line has no weight, so it declares {edges.declared[0]:,} nodes and "
+            f"{edges.declared[1]:,} edges; but there are {size:,} and {len(edges.sources):,}"
+        )
     weights = np.ones(len(edges.sources)) if edges.weights is None else edges.weights
     for edge in np.flatnonzero(weights < 0)[:1]:
         source, target = edges.nodes[[edges.sources[edge], edges.targets[edge]]].tolist()
@@ -122,11 +129,8 @@ def _read_model(stream: TableStream) -> GraphFile:
     edges = edge_list(stream)
     if edges.weights is None or edges.nodes.dtype == object:
         raise ValueError(f"{name}: each line must be two state numbers and a chance")
-    if edges.declared and edges.declared != (len(edges.nodes), len(edges.sources)):
-        raise ValueError(
-            f"{name} declares {edges.declared[0]:,} states and {edges.declared[1]:,} transitions, "
-            f"but has {len(edges.nodes):,} and {len(edges.sources):,}; is it complete?"
-        )
+    if edges.declared and edges.declared[0] > len(edges.nodes) and edges.declared[1] == len(edges.sources):
+        raise ValueError(f"{name} declares {edges.declared[0]:,} states, but only {len(edges.nodes):,} have moves")
     return _from_edges(name, edges, "a model checker's transitions", is_directed=True)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 _DECIMAL = re.compile(r"[+-]?(?=\.?\d)\d*(?:\.(\d*))?(?:[eE]([+-]?\d{1,4}))?")
 _WITH_COMMA = re.compile(r"[+-]?[\d. ']*,\d+(?:[eE][+-]?\d+)?\s*%?")
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_MISSING = re.compile(r"|NA|[Nn]/[Aa]|NaN|nan|NULL|#N/A|#[A-Z/0]+[!?]")
 _GROUPED = {
     False: re.compile(r"[+-]?[1-9]\d{0,2}(?:[, ']\d{3})+(?:\.\d*)?"),
     True: re.compile(r"[+-]?[1-9]\d{0,2}(?:[. ']\d{3})+(?:,\d*)?"),
@@ -57,6 +58,11 @@ def has_decimal_commas(cells: Iterable[str], commas_separate: bool, name: str) -
 def is_whole(cell: str) -> bool:
     """Whether a label is a whole number, written as Python would write it."""
     return bool(_WHOLE.fullmatch(cell))
+
+
+def is_missing(cell: str) -> bool:
+    """Whether a cell is empty, or says that it has no value."""
+    return bool(_MISSING.fullmatch(cell))
 
 
 def _plain(cell: str, decimal_comma: bool) -> str:

@@ -6,12 +6,13 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
-from mixwell.files.cells import SPACES, Table, TableStream, folded, is_total, open_table, typed, usual_width
+from mixwell.files.cells import SPACES, Table, TableStream, open_table, usual_width
+from mixwell.files.labels import LabelCodes, folded, is_rule, is_total, typed
+from mixwell.files.numerals import is_missing
 from mixwell.storage import PathLike
 
 MAX_OBSERVATIONS = 200_000_000
 
-_MISSING = ("", "NA", "N/A", "NaN", "nan", "#N/A")
 _IDENTIFIER = re.compile(r"(.*[ _])?id|subject|patient|user|customer|session|sequence|person|path|name|")
 _STATE = re.compile(r"states?|status|value|x|observation|event|weather|rating|category|class")
 _CLOCK = re.compile(r"(.*[ _])?(time|date|day|week|month|year|step|period|index|t)")
@@ -47,11 +48,14 @@ def read_sequences(
         return _finished(table, lines, "one sequence of characters a line")
     is_named = any(name and not name.isdecimal() for name in (column, group))
     first, headings = _find_header(table, True if is_named else header)
-    width = usual_width(table.rows[first:] or table.rows)
-    if column is None and group is None and (width > 1 or len(headings or "") > 1) and _is_by_rows(table, headings):
-        has_ids = _has_identifiers(table.rows[first:], headings)
-        lines = (row[has_ids:] for row in _rows(stream, first))
-        return _finished(table, lines, "one sequence a row" + (", after its id" if has_ids else ""))
+    if column is None and group is None:
+        if steps := _step_columns(headings or []):
+            lines = ([_cell(row, place) for place in steps] for row in _rows(stream, first))
+            return _finished(table, lines, f"one sequence a row, of {len(steps)} steps")
+        if not headings and not _is_lone_column(table, first):
+            has_ids = _has_identifiers(table.rows[first:])
+            lines = (row[has_ids:] for row in _rows(stream, first))
+            return _finished(table, lines, "one sequence a row" + (", after its id" if has_ids else ""))
     states, groups = _choose_columns(table, first, headings, column, group)
     form = f"column {headings[states]!r}" if headings else f"column {states + 1}"
     if groups is None:
@@ -67,17 +71,15 @@ def _find_header(table: Table, wanted: bool | None) -> tuple[int, list[str] | No
     """The first row of data, and the headings. A header is a row of distinct words that never come again."""
     rows = table.rows
     width = usual_width(rows)
-    first = 0
-    while first < min(5, len(rows) - 1) and _is_title(rows[first], width):
-        first += 1
-    top, later = rows[first], {cell for row in rows[first + 1 :] for cell in row}
-    if wanted is None:
-        words = [cell for cell in top if cell]
-        is_new = bool(later) and len(set(words)) == len(words) and later.isdisjoint(words)
-        is_known = any(pattern.fullmatch(folded(word)) for word in words for pattern in (_IDENTIFIER, _STATE, _CLOCK))
-        over_numbers = table.number(words[-1]) is None and all(table.number(row[-1]) is not None for row in rows[-2:])
-        wanted = is_new and (is_known or over_numbers or (len(rows) > 20 and table.number(words[-1]) is None))
-    return (first + 1, top) if wanted else (first, None)
+    titles = 0
+    while titles < min(5, len(rows) - 1) and _is_title(rows[titles], width):
+        titles += 1
+    if wanted is not False:
+        # Of several rows of headings, the last names the columns.
+        for index in reversed(range(titles, min(titles + 3, len(rows) - 1))):
+            if _is_header(table, index, is_first=index == titles):
+                return index + 1 + is_rule(rows[index + 1]), rows[index]
+    return (titles + 1, rows[titles]) if wanted else (titles, None)
 
 
 def _is_title(row: list[str], width: int) -> bool:
@@ -86,17 +88,31 @@ def _is_title(row: list[str], width: int) -> bool:
     return len(row) > 2 and len(set(row)) == len(row)
 
 
-def _is_by_rows(table: Table, headings: list[str] | None) -> bool:
-    if headings:
-        # Headings like time1, time2 or 2019, 2020 are steps.
-        stems = {re.sub(r"\d+", "#", heading) for heading in headings[1:]}
-        return len(headings) > 2 and len(stems) == 1 and "#" in stems.pop()
-    return table.separator != SPACES or sum(len(row) == 1 for row in table.rows) * 4 < len(table.rows)
+def _is_header(table: Table, index: int, is_first: bool) -> bool:
+    words, later = list(filter(None, table.rows[index])), table.rows[index + 1 :]
+    if len(set(words)) < len(words) or not set(words).isdisjoint(itertools.chain.from_iterable(later)):
+        return False
+    if any(pattern.fullmatch(folded(word)) for word in words for pattern in (_IDENTIFIER, _STATE, _CLOCK)):
+        return True
+    if all(table.number(word) is None for word in words) and all(table.number(row[-1]) is not None for row in later):
+        return True
+    return is_first and (len(_step_columns(words)) > 2 or (len(later) > 20 and table.number(words[-1]) is None))
 
 
-def _has_identifiers(rows: list[list[str]], headings: list[str] | None) -> bool:
-    if headings:
-        return re.sub(r"\d+", "#", headings[0]) != re.sub(r"\d+", "#", headings[1])
+def _step_columns(headings: list[str]) -> list[int]:
+    """The columns with headings like time1, time2 or 2019, 2020, in that order, if they are most of the table."""
+    numbered: dict[str, list[tuple[list[int], int]]] = defaultdict(list)
+    for place, heading in enumerate(headings):
+        if numbers := re.findall(r"\d{1,9}", heading):
+            numbered[re.sub(r"\d+", "", folded(heading))].append((list(map(int, numbers)), place))
+    steps = max(numbered.values(), key=len, default=[])
+    if len(steps) < max(2, len(headings) / 2):
+        return []
+    # Dates may be written in any order of day and month, so they stay as they stand.
+    return [place for _, place in (sorted(steps) if len(steps[0][0]) == 1 else steps)]
+
+
+def _has_identifiers(rows: list[list[str]]) -> bool:
     firsts = {row[0] for row in rows}
     states = {cell for row in rows for cell in row[1:]}
     return len(firsts) == len(rows) > 2 and len(firsts - states) > len(rows) / 2
@@ -153,27 +169,37 @@ def _rows(stream: TableStream, first: int) -> Iterator[list[str]]:
         yield held
 
 
+def _is_lone_column(table: Table, first: int) -> bool:
+    """Such a file has no separator, so any spaces belong to its labels."""
+    rows = table.rows[max(first - 1, 0) :]
+    return table.separator == SPACES and (
+        sum(len(row) == 1 for row in rows) * 4 > len(rows) or (first > 0 and len(rows[0]) == 1)
+    )
+
+
 def _column(stream: TableStream, first: int, column: int) -> Iterator[str]:
-    head = stream.head
-    if head.separator != SPACES or column or all(len(row) > 1 for row in head.rows[first:]):
+    if column or not _is_lone_column(stream.head, first):
         return (_cell(row, column) for row in _rows(stream, first))
-    # A lone column has no separator, so its spaces belong to its labels, and its lines need no splitting.
     rest = (line.strip().strip('"') for _, text in stream.rest for line in text.split("\n"))
-    return itertools.chain(map(" ".join, head.rows[first:]), filter(None, rest))
+    return itertools.chain(map(" ".join, stream.head.rows[first:]), filter(None, rest))
 
 
 def _finished(table: Table, lines: Iterator[Iterator[str] | list[str]], form: str) -> SequenceFile:
-    codes: dict[str, int] = defaultdict(itertools.count(len(_MISSING)).__next__, zip(_MISSING, itertools.count()))
-    runs, total = [], 0
+    codes, total = LabelCodes(), 0
+    coded_lines = []
     for line in lines:
-        coded = list(map(codes.__getitem__, itertools.islice(line, MAX_OBSERVATIONS + 1)))
-        if (total := total + len(coded)) > MAX_OBSERVATIONS:
+        coded_lines.append(list(map(codes.__getitem__, itertools.islice(line, MAX_OBSERVATIONS + 1))))
+        if (total := total + len(coded_lines[-1])) > MAX_OBSERVATIONS:
             raise ValueError(f"{table.name} is past the limit of {MAX_OBSERVATIONS:,} observations")
-        if min(coded, default=0) >= len(_MISSING):
-            runs.append(coded)
-        else:
-            runs += [list(run) for is_gap, run in itertools.groupby(coded, len(_MISSING).__gt__) if not is_gap]
+    is_seen = [not is_missing(label) for label in codes.labels]
+    states = iter(typed(list(itertools.compress(codes.labels, is_seen))))
+    labels = [next(states) if seen else None for seen in is_seen]
+    runs = [
+        list(map(labels.__getitem__, run))
+        for coded in coded_lines
+        for seen, run in itertools.groupby(coded, is_seen.__getitem__)
+        if seen
+    ]
     if not any(len(run) > 1 for run in runs):
         raise ValueError(f"{table.name} has no transitions, when read as {form}; see --column, --group and --letters")
-    labels = [*_MISSING, *typed(list(codes)[len(_MISSING) :])]
-    return SequenceFile([list(map(labels.__getitem__, run)) for run in runs], form)
+    return SequenceFile(runs, form)

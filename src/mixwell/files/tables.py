@@ -4,12 +4,13 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mixwell.files.cells import Table, folded, is_total, parse_table, read_table, usual_width
+from mixwell.files.cells import Table, parse_table, read_table, usual_width
+from mixwell.files.labels import as_label, folded, is_rule, is_total
 from mixwell.files.numerals import finest_decimal, is_whole, number
 from mixwell.storage import PathLike
 
@@ -46,6 +47,7 @@ def read_matrix(
 
 def labelled_matrix(table: Table, *, square: bool = True) -> LabelledMatrix:
     """The matrix that a table holds."""
+    table = _with_labels_first(table)
     header, body, width = _locate(table, square)
     rows = [table.rows[index] for index in body]
     if header and is_total(header[-1]):
@@ -58,8 +60,8 @@ def labelled_matrix(table: Table, *, square: bool = True) -> LabelledMatrix:
     cells = Table(table.name, [row[has_side:] for row in rows], [table.lines[index] for index in body], table.separator)
     if square and abs(len(rows) - count) > 1:
         raise _not_square(table, len(rows), count)
-    down = tuple(row[0] for row in rows) if has_side else None
-    across = tuple(header[-count:]) if header else None
+    down = tuple(as_label(row[0]) for row in rows) if has_side else None
+    across = tuple(map(as_label, header[-count:])) if header else None
     if not count or not rows or (across and len(across) < count):
         raise ValueError(f"{table.name} has no table of numbers with a label for each column, or for none")
     values = np.array([_numbers(cells, row, count, down, across) for row in range(len(rows))])
@@ -73,10 +75,33 @@ def labelled_matrix(table: Table, *, square: bool = True) -> LabelledMatrix:
     return _matched(values[:size, :size], down and down[:size], across and across[:size], cells)
 
 
+def _with_labels_first(table: Table) -> Table:
+    """Of the columns that hold only words, one may be the labels, wherever it stands. The others are remarks."""
+    rows = [row for row in table.rows if _has_numbers(table, row[::-1]) and len(row) > 1 and not is_total(row[0])]
+    if len(rows) < 2:
+        return table
+    width = usual_width(rows)
+    rows = [row for row in rows if len(row) == width][-max(2, len(rows) - 1) :]
+    wordy = [place for place in range(width) if all(row[place] and table.number(row[place]) is None for row in rows)]
+    if wordy in ([], [0]) or len(rows) < 2:
+        return table
+    headings = {folded(cell) for row in table.rows[:5] if row not in rows for cell in row}
+    side = [place for place in wordy if place == 0 or all(folded(row[place]) in headings for row in rows)][:1]
+    order = side + [place for place in range(width) if place not in wordy]
+    padded = (row + [""] * (width - len(row)) for row in table.rows)
+    arranged = [[cells[place] for place in order] + cells[width:] for cells in padded]
+    return replace(
+        table,
+        rows=[
+            old if len(old) < width - 1 or not any(new) else new for old, new in zip(table.rows, arranged, strict=True)
+        ],
+    )
+
+
 def _locate(table: Table, square: bool) -> tuple[list[str] | None, list[int], int]:
     """The header, if its form gives it away; the rows of numbers; and their width."""
     rows = table.rows
-    kept = [index for index, row in enumerate(rows) if not is_total(row[0])]
+    kept = [index for index, row in enumerate(rows) if not (is_total(row[0]) or is_rule(row))]
     numeric = [index for index in kept if _has_numbers(table, rows[index])]
     if not numeric:
         raise ValueError(f"{table.name} has no numbers in it")
@@ -95,7 +120,7 @@ def _locate(table: Table, square: bool) -> tuple[list[str] | None, list[int], in
     trailing = list(itertools.takewhile(lambda index: belongs(rows[index]), after))
     body = leading + [index for index in kept if full[0] <= index <= full[-1]] + trailing
     first, above = rows[body[0]], before[: len(before) - len(leading)]
-    if len(body) > 1 and _looks_like_header(table, first, rows[body[1]], width):
+    if len(body) > 1 and _looks_like_header(table, first, [rows[index] for index in body[1:]], width):
         return first, body[1:], width
     if above and (header := rows[above[-1]]) and len(header) > (width > 1):
         has_side = table.number(first[0]) is None or (square and len(body) == width - 1)
@@ -108,17 +133,23 @@ def _has_numbers(table: Table, row: list[str]) -> bool:
     return any(table.number(cell) is not None for cell in row[1:] or row)
 
 
-def _looks_like_header(table: Table, row: list[str], following: list[str], width: int) -> bool:
-    """For a first row with numbers in it."""
-    if len(row) == width - 1:
-        return table.number(following[0]) is None or _is_numbering(row)
-    if len(row) != width:
+def _looks_like_header(table: Table, row: list[str], others: list[list[str]], width: int) -> bool:
+    """For a first row with numbers in it, which could as well be a faulty row of data."""
+    if len(row) not in (width - 1, width) or not all(row[1:]):
         return False
-    if not row[0] or (table.number(row[0]) is None and table.number(following[0]) is not None):
-        return all(row[1:]) and len(set(row)) == len(row) and not any("." in cell for cell in row[1:3] if not row[0])
-    labels = {folded(other[0]) for other in table.rows}
-    return any(cell and table.number(cell) is None for cell in row[1:]) and (
-        is_total(row[-1]) or all(folded(cell) in labels for cell in row[1:]) or _is_numbering(row[:-1])
+    headings = [cell for cell in row[len(row) == width :] if not is_total(cell)]
+    side = [other[0] for other in others]
+    if sorted(folded(as_label(cell)) for cell in headings) == sorted(folded(as_label(cell)) for cell in side):
+        return len(row) < width or table.number(row[0]) is None
+    has_corner = len(row) == width and (
+        not row[0] or (table.number(row[0]) is None and table.number(side[0]) is not None)
+    )
+    if has_corner and len(headings) > 1 and not any(as_label(cell).startswith(("0.", "0,")) for cell in headings):
+        return len(set(headings)) == len(headings) and (
+            bool(row[0]) or _is_numbering(side) or table.number(side[0]) is None
+        )
+    return is_total(row[-1]) or (
+        len(row) > 2 and table.number(row[-1]) is None and _is_numbering(row[:-1]) and len(others) == width
     )
 
 
@@ -131,12 +162,12 @@ def _has_side(table: Table, header: list[str] | None, rows: list[list[str]], wid
     if square and header and len(rows) in (width, width - 1):
         return len(rows) == width - 1 and (2 * words > len(rows) or len(set(side)) == len(side))
     if square and not header and len(rows) == width - 1 and not words:
-        return _is_numbering(side) and sorted(map(int, side))[-1] - min(map(int, side)) == len(side) - 1
+        return _is_numbering(side) and max(map(float, side)) - min(map(float, side)) == len(side) - 1
     return 2 * words > len(rows)
 
 
 def _is_numbering(cells: Sequence[str]) -> bool:
-    return all(map(is_whole, cells)) and len(set(cells)) == len(cells)
+    return all(is_whole(as_label(cell)) for cell in cells) and len(set(cells)) == len(cells)
 
 
 def _numbers(cells: Table, row: int, count: int, down: Labels | None, across: Labels | None) -> NDArray[np.float64]:

@@ -17,6 +17,7 @@ from mixwell.markov.chain import MarkovChain
 from mixwell.markov.convert import labelled
 from mixwell.markov.matrices import Floats, Matrix, as_sparse, check_weights, rescaled, rows_of
 from mixwell.markov.solvers.direct import SMALL
+from mixwell.markov.solvers.routes import spreads_fast
 from mixwell.markov.states import States
 
 _SMALLEST_RANK = 1e-290
@@ -33,8 +34,9 @@ def pagerank(
 ) -> Floats:
     """The rank of each node, in node order, each within the relative `tolerance`. They sum to 1.
 
-    ``adjacency[i, j]`` is the weight of the link from i to j; a DataFrame or a NetworkX graph will do. `personalisation`
-    (even by default) and `dangling` (the personalisation by default) are weights, in node order or as a mapping.
+    ``adjacency[i, j]`` is the weight of the link from i to j; a DataFrame or a NetworkX graph will do.
+    `personalisation` (even by default) and `dangling` (the personalisation by default) are weights, in node order or
+    as a mapping.
 
     >>> pagerank([[0, 1, 1], [0, 0, 1], [1, 0, 0]]).round(3)
     array([0.388, 0.215, 0.397])
@@ -49,7 +51,8 @@ def pagerank(
     escape = restart if dangling is None else _law(nodes, dangling, "dangling")
     links = as_sparse(matrix)
     ranks = None
-    if nodes.size > SMALL and damping < 1:
+    # With damping near 1, sweeps are quick only on a graph that mixes fast by itself.
+    if nodes.size > SMALL and (damping <= 0.98 or (damping < 1 and spreads_fast(links))):
         ranks = _by_sweeps(links, totals, damping, restart, escape, tolerance)
     if ranks is None:
         ranks = _by_chain(links, totals, damping, restart, escape)

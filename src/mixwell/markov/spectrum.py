@@ -153,7 +153,7 @@ def _large_gap(part: _Class) -> float:
         banded = block(part.laplacian, order, order)
         if abs(row_indices(banded) - banded.indices).max() == 1:
             return _line_gap(block(part.moves, order, order), banded, part.is_closed)
-        if not routes.spreads_fast(part.moves):
+        if routes.is_cheap_to_eliminate(part.moves):
             return _gap_by_inversion(part)
         return _gap_by_powers(part, part.laplacian)
     return _agreed(_gap_by_powers(part, part.laplacian), _gap_by_powers(part, part.laplacian.T))
@@ -179,13 +179,15 @@ def _line_gap(moves: Matrix, laplacian: Matrix, is_closed: bool) -> float:
 
 def _gap_by_inversion(part: _Class) -> float:
     def nearest(shift: float, count: int) -> float:
-        start = np.random.default_rng(0).random(len(part.exits))
-        found = sparse.linalg.eigsh(
-            part.laplacian.tocsc(), count, sigma=shift, v0=start, tol=1e-10, maxiter=100, return_eigenvectors=False
-        )
-        return float(found.max())
+        # These eigenvalues need only absolute accuracy and many solves, so SuperLU serves better than `elimination`.
+        shifted = (part.laplacian - shift * sparse.eye_array(size)).tocsc()
+        factors = sparse.linalg.splu(shifted, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+        inverse = sparse.linalg.LinearOperator(shifted.shape, factors.solve, dtype=float)
+        start = np.random.default_rng(0).random(size)
+        found = sparse.linalg.eigsh(inverse, count, v0=start, tol=1e-10, maxiter=100, return_eigenvectors=False)
+        return float((shift + 1 / found).max())
 
-    scale = part.laplacian.diagonal().max()
+    size, scale = len(part.exits), part.laplacian.diagonal().max()
     slowest = _resolved(nearest(-1e-9 * scale, 1 + part.is_closed), scale)
     return slowest if 2 - 2 * scale >= slowest else min(slowest, _resolved(2 - nearest(2 + 1e-9, 1), 1))
 

@@ -40,9 +40,9 @@ def draw_state_graph(axes: Axes, chain: MarkovChain, labels: Sequence[str] | Non
     for place, state, label in zip(places, chain.states, chain.states if labels is None else labels, strict=True):
         text = literal(label) if len(str(label)) <= 14 else literal(str(label)[:13]) + "…"
         axes.add_patch(Circle(_point(place), _RADIUS, facecolor=colours[state], edgecolor=_INK, zorder=3))
-        size = max(5, scale * min(12, 62 / max(len(text), 1)))
+        size = max(5, scale * min(12, 54 / max(len(text), 1)))
         axes.text(*_point(place), text, ha="center", va="center", fontsize=size, zorder=4)
-    is_marked = np.count_nonzero(chances) <= _MOST_MARKED
+    is_marked = int(np.count_nonzero(chances)) <= _MOST_MARKED
     for source, target in np.argwhere(chances):
         if source == target:
             curve = _loop(places, source, (chances[source] + chances[:, source]) > 0)
@@ -56,7 +56,7 @@ def _layout(moves: NDArray[np.bool_]) -> NDArray[np.complex128]:
     size = len(moves)
     links = (moves | moves.T) & ~np.eye(size, dtype=bool)
     ring = -np.exp(-2j * np.pi * np.arange(size) / size) / (2 * np.sin(np.pi / max(size, 2)))
-    if size < 3 or links.sum() > size * (size - 1) / 2:
+    if size < 3 or links.sum() > 0.65 * size * (size - 1):
         return np.asarray(ring)
     steps = csgraph.shortest_path(links, unweighted=True)
     steps[np.isinf(steps)] = steps[np.isfinite(steps)].max() + 1
@@ -95,7 +95,7 @@ def _loop(places: NDArray[np.complex128], state: int, is_neighbour: NDArray[np.b
 def _draw_arrow(axes: Axes, curve: list[complex], chance: float, scale: float, is_marked: bool) -> None:
     path = Path([_point(place) for place in curve], [Path.MOVETO, *[Path.CURVE4] * 3])
     style = {"color": _INK, "linewidth": (0.5 + 2 * chance) * scale**0.5, "alpha": 0.45 + 0.5 * chance}
-    axes.add_patch(FancyArrowPatch(path=path, arrowstyle="-|>", mutation_scale=13 * scale**0.5, **style))  # type: ignore[arg-type]
+    axes.add_patch(FancyArrowPatch(path=path, arrowstyle="-|>", mutation_scale=13 * scale**0.5, **style))
     if is_marked:
         # Short of the middle, so that the marks of arrows that cross there stay apart.
         t = 0.5 if abs(curve[0] - curve[3]) < _RADIUS else 0.38

@@ -59,13 +59,20 @@ def _walk(end: int, neighbours: NDArray[np.int32], chances: Floats, weights: Flo
     if state >= 0:
         return False
     # The walk above waits on each fetch from memory. This one knows its way, and does not.
-    weight, onward, exponent, highest, previous = 1.0, 1.0, 0, 0, -1
+    weight, lost, onward = 1.0, 0.0, 1.0
+    exponent, highest, previous = 0, 0, -1
     for state in order:
         back = int(neighbours[state, 1] == previous)
-        weight = weight * onward / chances[state, back]
+        growth = (onward - chances[state, back]) / chances[state, back]
+        if abs(growth) < 1e-3:
+            # A million like ratios near 1 would all round the same way, so what is lost is carried on.
+            gain = weight * growth + lost
+            weight, lost = weight + gain, gain - ((weight + gain) - weight)
+        else:
+            weight, lost = (weight + lost) * onward / chances[state, back], 0.0
         if not 1 / _UNIT < weight < _UNIT:
             exponent += 1 if weight > 1 else -1
-            weight *= 1 / _UNIT if weight > 1 else _UNIT
+            weight, lost = weight * (1 / _UNIT if weight > 1 else _UNIT), 0.0
             highest = max(highest, exponent)
         onward, previous = chances[state, 1 - back], state
         weights[state], neighbours[state, 0] = weight, exponent

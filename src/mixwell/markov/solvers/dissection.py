@@ -1,8 +1,8 @@
 """An order of elimination that keeps a sparse chain sparse: nested dissection (George and Liu, 1978).
 
 A level of a breadth-first search cuts the states in two. Each side is ordered in the same way, and the cut comes last.
-A cut, or a piece too small to cut, is the *pivots* of one front. The later states that they touch, directly or through
-earlier fronts, are its *boundary*.
+Where all levels are wide, as in a tree, the search tree's centre may cut better. A cut, or a piece too small to cut, is
+the *pivots* of one front. The later states that they touch, directly or through earlier fronts, are its *boundary*.
 """
 
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from mixwell.markov.matrices import MAX_ENTRIES, Matrix, Rows, rows_of
 
 States = NDArray[np.uint32]
 Counts = NDArray[np.int64]
+Marks = NDArray[np.int32]
 
 _LEAF = 16
 _PLACED = -1
@@ -72,10 +73,11 @@ def plan(moves: Matrix) -> Plan:
 
 @kernel
 def _dissect(
-    graph: Rows, order: States, count: int, reach: Counts, marks: NDArray[np.int32], queue: States, levels: Counts
+    graph: Rows, order: States, count: int, reach: Counts, marks: Marks, queue: States, levels: Counts
 ) -> None:
     """Reorder ``order[:count]``. Where a front begins, `reach` gets the beginning of the piece that it completes."""
     graph, order, marks, queue, levels = borrowed((graph, order, marks, queue, levels))
+    tree = np.empty((3, len(order)), np.int32)
     pieces = np.empty((count // _LEAF + 2, 2), np.int64)
     pieces[0, 0], pieces[0, 1] = 0, count
     waiting, mark = int(count > 0), 0
@@ -97,7 +99,20 @@ def _dissect(
                 continue
             leaf = filled
             depth = _search(graph, queue[filled - 1], begin, mark, marks, queue, levels)
-            middle, cut = _cut(begin, depth, marks, queue, levels)
+            level = _narrow_level(depth, levels)
+            width = levels[level + 1] - levels[level]
+            middle = cut = filled
+            if width * width > 4 * (filled - begin):
+                middle = cut = filled - _cut_at_centre(graph, queue[begin:filled], width, mark, marks, tree)
+            if cut == filled:
+                middle, cut = levels[level], filled - width
+                for offset in range(min(width, cut - middle)):
+                    queue[middle + offset], queue[filled - 1 - offset] = (
+                        queue[filled - 1 - offset],
+                        queue[middle + offset],
+                    )
+            for state in queue[cut:filled]:
+                marks[state] = _PLACED
             reach[cut] = begin
             for side_low, side_high in ((begin, middle), (middle, cut)):
                 if side_high - side_low > _LEAF:
@@ -110,9 +125,7 @@ def _dissect(
 
 
 @jitable
-def _search(
-    graph: Rows, seed: int, begin: int, mark: int, marks: NDArray[np.int32], queue: States, levels: Counts
-) -> int:
+def _search(graph: Rows, seed: int, begin: int, mark: int, marks: Marks, queue: States, levels: Counts) -> int:
     """Queue the seed's component from `begin` on; level d is at ``levels[d]:levels[d + 1]``. Returns the depth."""
     queue[begin], marks[seed] = seed, mark
     head, tail, depth = begin, begin + 1, 0
@@ -133,26 +146,58 @@ def _search(
 
 
 @jitable
-def _cut(begin: int, depth: int, marks: NDArray[np.int32], queue: States, levels: Counts) -> tuple[int, int]:
-    """Arrange a searched component as near side, far side, cut. Returns where the last two begin."""
-    end = levels[depth]
+def _narrow_level(depth: int, levels: Counts) -> int:
+    """The level that is narrowest for the sizes of its two sides."""
+    begin, end = levels[0], levels[depth]
     best, lowest = depth - 1, np.inf
     for level in range(1, depth - 1):
-        near, far = levels[level] - begin, end - levels[level + 1]
-        cost = (levels[level + 1] - levels[level]) / (near * far)
+        cost = (levels[level + 1] - levels[level]) / ((levels[level] - begin) * (end - levels[level + 1]))
         if cost < lowest:
             best, lowest = level, cost
     if depth < 3 or 50 * (levels[best + 1] - begin) < end - begin:
         # Shaving off a sliver each time would take quadratic time.
-        best = min(1, depth - 1)
+        best = 1
         while 2 * (levels[best + 1] - begin) < end - begin:
             best += 1
-    middle, cut_end = levels[best], levels[best + 1]
-    for place in range(middle, cut_end):
-        marks[queue[place]] = _PLACED
-    for offset in range(min(cut_end - middle, end - cut_end)):
-        queue[middle + offset], queue[end - 1 - offset] = queue[end - 1 - offset], queue[middle + offset]
-    return middle, end - (cut_end - middle)
+    return best
+
+
+@jitable
+def _cut_at_centre(graph: Rows, piece: States, rival: int, mark: int, marks: Marks, tree: Marks) -> int:
+    """Cut out the search tree's centre, and an end of each link between the branches that this leaves.
+
+    If that is fewer states than `rival`, they go to the end of `piece`, and their number is returned; otherwise 0.
+    """
+    parents, sizes, branches = tree[0], tree[1], tree[2]
+    for state in piece:
+        parents[state], sizes[state] = -1, 1
+    centre = parents[piece[0]] = piece[0]
+    for state in piece:
+        for other in graph.columns[graph.starts[state] : graph.starts[state + 1]]:
+            if marks[other] == mark and parents[other] < 0:
+                parents[other] = state
+    for state in piece[:0:-1]:
+        if 2 * sizes[state] > len(piece):
+            centre = state
+            break
+        sizes[parents[state]] += sizes[state]
+    branches[piece[0]] = piece[0]
+    for state in piece[1:]:
+        branches[state] = state if parents[state] == centre else branches[parents[state]]
+    branches[centre], count = _PLACED, 1
+    for state in piece:
+        for other in graph.columns[graph.starts[state] : graph.starts[state + 1]]:
+            if marks[other] == mark and _PLACED != branches[state] != branches[other] != _PLACED:
+                branches[state] = _PLACED
+                count += 1
+        if count >= rival:
+            return 0
+    kept = 0
+    for place in range(len(piece)):
+        if branches[piece[place]] != _PLACED:
+            piece[kept], piece[place] = piece[place], piece[kept]
+            kept += 1
+    return count
 
 
 @kernel

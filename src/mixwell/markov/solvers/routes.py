@@ -32,7 +32,7 @@ def by_best_route(moves: Matrix, pose: Callable[[], System], shortcut: Callable[
     from mixwell.markov.solvers import dissection, refinement
 
     plan = None if spreads_fast(moves) else dissection.plan(moves)
-    costly = plan is None or not _fits(plan) or plan.work > _CHEAP * moves.nnz
+    costly = plan is None or not _is_cheap(plan, moves)
     if costly and (found := shortcut()):
         return found
     system = pose()
@@ -52,8 +52,16 @@ def is_one_front(moves: Matrix) -> bool:
     return bool(moves.shape[0] <= direct.SMALL or not sparse.issparse(moves))
 
 
+def is_cheap_to_eliminate(moves: Matrix) -> bool:
+    from mixwell.markov.solvers import dissection
+
+    return _is_cheap(dissection.plan(moves), moves)
+
+
 def spreads_fast(moves: Matrix) -> bool:
     """Whether a few moves lead to so many states that no small cut is likely."""
+    if moves.nnz <= 2 * moves.shape[0] and not (moves.astype(bool) != moves.T.astype(bool)).nnz:
+        return False  # a tree
     seen = np.zeros(moves.shape[0], bool)
     level = np.array([len(seen) // 2])
     for _ in range(24):
@@ -63,6 +71,10 @@ def spreads_fast(moves: Matrix) -> bool:
         if len(level) > _WIDE_LEVEL:
             return True
     return False
+
+
+def _is_cheap(plan: "Plan", moves: Matrix) -> bool:
+    return _fits(plan) and bool(plan.work <= _CHEAP * moves.nnz)
 
 
 def _fits(plan: "Plan") -> bool:
