@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 from concurrent.futures import Executor
+from importlib import import_module
 from typing import Annotated
 
 import typer
@@ -24,11 +25,11 @@ def connected(address: str | None) -> Iterator[Executor | None]:
     if not address.strip():
         raise ValueError("--scheduler needs an address, such as tcp://HOST:8786")
     try:
-        from distributed import Client
+        dask = import_module("distributed")
     except ImportError:
         raise ValueError("--scheduler needs Dask: pip install 'mixwell[dask]'") from None
     try:
-        client = Client(address, timeout=_PATIENCE, set_as_default=False)
+        client = dask.Client(address, timeout=_PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ValueError(f"no Dask scheduler answers at {address} ({error}); check the address") from None
     with client:

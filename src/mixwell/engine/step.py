@@ -10,12 +10,14 @@ The same source runs compiled, on a NamedTuple of arrays, and uncompiled, on pla
 import math
 from typing import Any, Protocol
 
+import numpy as np
 from numba import types
 
-from mixwell.compiled import compiled_form_of, inlined, jitable
+from mixwell.compiled import borrowed, compiled_form_of, jitable
 
-# A uniform draw has 53 bits, so it cannot tell a smaller chance than exp(_HOPELESS) from none.
-_HOPELESS = -37.0
+NOT_A_NUMBER = "a move's change in score is NaN; give an impossible state the score -inf instead"
+_CELL_BITS = 10
+_LOG_EDGES = np.array([-math.inf, *(math.log(edge / 2**_CELL_BITS) for edge in range(1, 2**_CELL_BITS + 1))])
 
 
 class SearchProblem(Protocol):
@@ -28,20 +30,30 @@ class SearchProblem(Protocol):
         """Make the move, in place."""
 
 
-@inlined
 def accepts(log_ratio: float, rng: Any) -> bool:
     """The acceptance rule: true with chance min(1, exp(log_ratio))."""
     if log_ratio >= 0.0:
         return True
-    if log_ratio < _HOPELESS:
-        return False
-    if math.isnan(log_ratio):
-        raise ValueError("a move's change in score is NaN; give an impossible state the score -inf instead")
-    draw: float = rng.random()
-    # A few terms of exp(-x) bound it from below, which settles most refusals without computing it.
-    if draw * (1.0 - log_ratio * (1.0 - log_ratio * (0.5 - log_ratio * (1 / 6)))) > 1.0:
-        return False
-    return draw < math.exp(log_ratio)
+    if log_ratio != log_ratio:
+        raise ValueError(NOT_A_NUMBER)
+    return bool(rng.random() < math.exp(log_ratio))
+
+
+@compiled_form_of(accepts)
+def _compiled_accepts(log_ratio: Any, rng: Any) -> Any:
+    def by_cells(log_ratio: float, rng: Any) -> bool:
+        # The draw's first bits put it in one cell of the unit interval. That nearly always settles the comparison,
+        # with no exponential and a single branch that the processor cannot foresee.
+        cell = rng.bits() >> np.uint64(64 - _CELL_BITS)
+        if log_ratio < _LOG_EDGES[cell]:
+            return False
+        if log_ratio >= _LOG_EDGES[cell + np.uint64(1)]:
+            return True
+        if log_ratio != log_ratio:
+            raise ValueError(NOT_A_NUMBER)
+        return bool((cell + rng.random()) / 2**_CELL_BITS < math.exp(log_ratio))
+
+    return by_cells
 
 
 @jitable
@@ -61,6 +73,7 @@ def walk(
     `state` moves in place, and `best` is left holding the best state seen, unless none beat `best_score`.
     Returns the new score, the best score and the number of moves accepted.
     """
+    problem, state, best, rng = borrowed((problem, state, best, rng))
     coolness = 1.0 / hot
     cooling = (hot / cold) ** (1.0 / max(steps, 1))
     accepted = 0
