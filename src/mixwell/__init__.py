@@ -9,7 +9,7 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
-    "cipher": ("Key", "Solution", "crack", "crack_many", "decrypt", "encrypt"),
+    "cipher": ("Solution", "crack", "crack_many", "decrypt", "encrypt", "load_key", "random_key", "save_key"),
     "engine": ("Problem", "anneal", "sample", "temper"),
     "files.chains": ("read_chain",),
     "language": ("LanguageModel",),

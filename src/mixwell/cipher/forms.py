@@ -1,0 +1,108 @@
+"""Which forms a text may be in, and how likely each looks before any search."""
+
+import collections
+import math
+import re
+
+import numpy as np
+
+from mixwell.cipher.chance import log_word_lengths
+from mixwell.cipher.ciphertext import SPACES, SYMBOLS, Form, Spaces, Symbols, unwrap
+from mixwell.cipher.tokens import split_tokens, tokenise
+from mixwell.language.alphabet import PUNCTUATION, plain_form
+
+_HEAD = 6000
+# What prose never has: a sign between two letters, a digit against a letter, a capital after a small letter.
+_ODD = re.compile(r"""[^\w\s'’‘ʼ`´\-‐‑–—…](?<=[^\W\d].)(?=[^\W\d])|\d(?=[^\W\d])|\d(?<=[^\W\d]\d)|[A-Z](?<=[a-z].)""")
+
+
+def likely_forms(text: str, symbols: str = "auto", spaces: str = "auto") -> list[tuple[float, Form]]:
+    """Each form with its log odds against the likeliest, which comes first."""
+    for option, value, choices in (("symbols", symbols, SYMBOLS), ("spaces", spaces, SPACES)):
+        if value != "auto" and value not in choices:
+            raise ValueError(f"{option} must be auto, {', '.join(choices)}; not {value!r}")
+    head = text[:_HEAD].strip()
+    tally = collections.Counter(head)
+    unit_odds = _symbol_odds(head, tally)
+    found = []
+    for unit in SYMBOLS:
+        odds = unit_odds.get(unit) if symbols == "auto" else 0.0 if unit == symbols else None
+        if odds is not None:
+            stand_ins = tokenise(head)[0] if unit == "tokens" else head
+            spacings = _space_odds(stand_ins, collections.Counter(stand_ins) if unit == "tokens" else tally)
+            for spacing in SPACES:
+                more = spacings.get(spacing) if spaces == "auto" else 0.0 if spacing == spaces else None
+                if more is None:
+                    continue
+                # If the space is a cipher symbol, then so is the punctuation.
+                widened = spacing == "enciphered" and unit != "tokens" and symbols == "auto"
+                found.append((odds + more, Form("characters" if widened else unit, spacing)))
+    best: dict[Form, float] = {}
+    for odds, form in sorted(found, key=lambda entry: -entry[0]):
+        best.setdefault(form, odds)
+    return [(odds - max(best.values()), form) for form, odds in best.items()]
+
+
+def _symbol_odds(head: str, tally: collections.Counter[str]) -> dict[Symbols, float]:
+    letters = accented = signs = digits = punctuation = 0
+    for character, count in tally.items():
+        if character.isalpha():
+            letters += count
+            accented += count * ("\xbf" < character < "\u0250")
+        elif character.isdigit():
+            digits += count
+        elif plain_form(character)[0] in PUNCTUATION:
+            punctuation += count
+        elif not character.isspace():
+            signs += count
+    visible = max(letters + signs + digits + punctuation, 1)
+    odd = 0.0 if letters == visible and head.islower() else (len(_ODD.findall(head)) + signs) / visible
+
+    odds: dict[Symbols, float] = {}
+    if letters > 0.3 * visible:
+        odds["letters"] = 0.0 if odd < 0.02 else -1.0 if letters > 0.85 * visible else -6.0
+        if 0 < accented < 0.2 * letters:
+            odds["a-z"] = odds["letters"] - 1
+    unusual = 0.0 if odd > 0.02 or letters < 0.6 * visible else -2.0 if odd > 0.002 else -6.0
+    if odd or unusual == 0 or (punctuation and " " not in tally):
+        odds["characters"] = unusual
+        if punctuation and punctuation < visible:
+            odds["signs"] = unusual
+    # Tokens repeat far more than words do.
+    pieces = head.split()
+    if digits or signs or "," in tally or len(set(pieces)) < 0.75 * len(pieces):
+        tokens = split_tokens(head)[0]
+        variety = len(set(tokens)) / max(len(tokens), 1)
+        numbered = sum(any(map(str.isdigit, token)) for token in tokens) > 0.9 * len(tokens) and not signs > digits
+        if len(tokens) > 2 and ((numbered and max(map(len, tokens)) < 5) or (variety < 0.6 and len(set(tokens)) < 45)):
+            odds["tokens"] = 4.0
+        elif len(tokens) > 8 and variety < 0.75 and len(set(tokens)) <= 1000:
+            odds["tokens"] = -4.0
+    return odds or {"characters": 0.0}
+
+
+def _space_odds(head: str, tally: collections.Counter[str]) -> dict[Spaces, float]:
+    lengths = [len(piece) for piece in head.split()] or [0]
+    grouped = len(lengths) > 2 and len(set(lengths[:-1])) == 1 and lengths[-1] <= lengths[0]
+    odds: dict[Spaces, float]
+    if len(lengths) == 1:
+        odds = {"none": 0.0, "kept": 0.0} if lengths[0] < 16 else {"none": 0.0}
+    elif grouped:
+        odds = {"none": 0.0, "kept": -1.0 if len(lengths) < 6 else -8.0}
+    else:
+        wordlike = _wordlike(lengths)
+        odds = {"kept": 0.0, "none": -8.0} if wordlike > -4 - len(lengths) / 5 else {"none": 0.0, "kept": -5.0}
+
+    # If the space is enciphered, the commonest symbol parts the text into words.
+    commonest = next((c for c, _ in tally.most_common(3) if c not in "\r\n"), " ")
+    if not commonest.isspace() and sum(lengths) > 20 and not (grouped and " " in tally):
+        wordlike = _wordlike([len(piece) for piece in unwrap(head).split(commonest)])
+        odds["enciphered"] = 4.0 if wordlike > 12 else -1.0 if wordlike > 2 else -5.0 if wordlike > -6 else -10.0
+    return odds
+
+
+def _wordlike(lengths: list[int]) -> float:
+    """The log odds that pieces of these lengths are words, against cuts that fall at random."""
+    total, pieces = max(sum(lengths), 1), len(lengths)
+    at_random = pieces * math.log(pieces / (total + pieces)) + total * math.log(total / (total + pieces))
+    return log_word_lengths(np.array(lengths)) - at_random
