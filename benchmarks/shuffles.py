@@ -140,7 +140,7 @@ def commands(_):
 
 def alarms(_):
     header("cards", "decks", "logs", "alarms at 5%", "alarms at 1%")
-    for cards, decks, logs in [(52, 5, 5000), (52, 300, 2000), (52, 100_000, 300), (3, 5, 3000), (5, 1000, 2000)]:
+    for cards, decks, logs in [(52, 5, 5000), (52, 300, 2000), (52, 100_000, 500), (3, 5, 3000), (5, 1000, 2000)]:
         p_values = np.array([audit(fair(decks, cards, seed)).p_value for seed in range(logs)])
         row(cards, f"{decks:,}", f"{logs:,}", f"{np.mean(p_values <= 0.05):.1%}", f"{np.mean(p_values <= 0.01):.1%}")
 
@@ -159,10 +159,10 @@ def power(_):
     header("fault", "decks", "caught at 1%, of 100 logs")
     for fault, make, sizes in [
         ("six riffles", lambda decks, seed: Riffle(52).sample(6, decks, rng=seed), (30, 10)),
-        ("seven riffles", lambda decks, seed: Riffle(52).sample(7, decks, rng=seed), (35,)),
+        ("seven riffles", lambda decks, seed: Riffle(52).sample(7, decks, rng=seed), (40,)),
         ("one pass of a 10-shelf machine", lambda decks, seed: Shelf(52, 10).sample(1, decks, rng=seed), (10, 1)),
-        ("swap with any position", lambda decks, seed: NaiveSwap(52).sample(1, decks, rng=seed), (3000, 150)),
-        ("`sorted` with a random comparator", coin_sorted, (300, 120)),
+        ("swap with any position", lambda decks, seed: NaiveSwap(52).sample(1, decks, rng=seed), (3000, 200)),
+        ("`sorted` with a random comparator", coin_sorted, (300, 150)),
         ("65,536 seeds", few_seeds, (700,)),
     ]:
         for decks in sizes:

@@ -91,7 +91,7 @@ def _needed(shuffle: Shuffle, method: Distances, threshold: float, distance: str
     """Such as ``at least 129 shuffles``."""
     plural = shuffle.step_name + ("es" if shuffle.step_name.endswith("s") else "s")
     if (steps := _time(method, threshold, distance)) is None:
-        return f"more than {method.limit:,} {plural} (perhaps no number is enough)"
+        return f"more than {method.limit:,} {plural}"
     return f"{_HEDGES[steps.kind]}{steps:,} {shuffle.step_name if steps == 1 else plural}"
 
 
@@ -136,7 +136,9 @@ def _answer(summary: Summary) -> str:
         f"{worth}, from {distances.method}.",
         *(f"From {other.method}, mixing takes {needed(other, threshold)}." for other in summary.others),
     ]
-    if variation_kind is Kind.LOWER_BOUND and not summary.others:
+    if _time(distances, threshold) is None:
+        lines.append("The deck is followed no further than that, and perhaps no number is enough.")
+    elif variation_kind is Kind.LOWER_BOUND and not summary.others:
         lines.append("The whole deck may need far more; --simulate 4000 looks for a higher bound.")
     return "\n".join(lines)
 

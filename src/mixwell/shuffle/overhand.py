@@ -72,7 +72,9 @@ class Overhand(Shuffle):
 
         def packet_mates(room: int) -> Floats:
             """The law of how many of the `room` cards on one side of a card share its packet."""
-            return (1 - cut) ** np.arange(room + 1) * np.append(np.full(room, cut), 1)
+            law = np.power(1 - cut, np.arange(room + 1)).astype(np.float64)
+            law[:-1] *= cut
+            return law
 
         return np.array([np.convolve(packet_mates(i), packet_mates(n - 1 - i)[::-1]) for i in range(n)])
 

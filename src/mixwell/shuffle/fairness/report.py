@@ -19,13 +19,15 @@ from mixwell.shuffle.fairness.tails import SMALLEST
 from mixwell.shuffle.fairness.tally import tally
 
 READINGS = {"start": "the starting order", "previous": "the deck before"}
+# The tests are nearly independent, so Bonferroni's correction alone would leave false alarms barely under the level.
+_MARGIN = 2
 
 
 @dataclass(frozen=True, eq=False)
 class Report:
     """What an audit found. ``print(report)`` says it in plain words."""
 
-    #: The chance that a fair shuffle would look at least this suspicious, corrected for the number of `checks`.
+    #: At least the chance that a fair shuffle would look this suspicious, corrected for the number of `checks`.
     p_value: float
     #: A sentence for each test that is significant at `level` after that correction, strongest first.
     findings: tuple[str, ...]
@@ -130,23 +132,24 @@ def audit(
     if not checks:
         raise ValueError("to compare each deck with the one before, give at least two decks, or the start")
 
-    significant = [check for check in checks if check.p_value * len(checks) <= level]
+    correction = _MARGIN * len(checks)
+    significant = [check for check in checks if check.p_value * correction <= level]
     leading = max(positions, key=lambda name: -sum(math.log(c.p_value) for c in significant if c.reading == name))
     return Report(
-        p_value=min(1.0, len(checks) * min(check.p_value for check in checks)),
-        findings=_findings(significant, leading, len(checks), name_readings=len(positions) > 1),
+        p_value=min(1.0, correction * min(check.p_value for check in checks)),
+        findings=_findings(significant, leading, correction, name_readings=len(positions) > 1),
         level=level,
         decks=len(rows),
         start=names,
         checks=tuple(checks),
         reading=leading,
         positions=positions[leading],
-        sensitivity=sensitivity(len(names), len(rows) - unpaired * (reading == "previous"), level / len(checks)),
+        sensitivity=sensitivity(len(names), len(rows) - unpaired * (reading == "previous"), level / correction),
         notes=notes,
     )
 
 
-def _findings(significant: list[Check], leading: str, tests: int, name_readings: bool) -> tuple[str, ...]:
+def _findings(significant: list[Check], leading: str, correction: int, name_readings: bool) -> tuple[str, ...]:
     """One sentence a test. A fault under one reading often echoes under the other, so the leading one is preferred."""
     chosen: dict[str, Check] = {}
     for check in sorted(significant, key=lambda check: (check.reading != leading, check.p_value)):
@@ -156,6 +159,6 @@ def _findings(significant: list[Check], leading: str, tests: int, name_readings:
     clue = next((check for check in ranked if check.cause), None)
     return tuple(
         f"{check.name.capitalize()} ({f'from {READINGS[check.reading]}, ' * name_readings}"
-        f"{p_text(check.p_value * tests)}): {check.description}{f' {check.cause}' * (check is clue)}"
+        f"{p_text(check.p_value * correction)}): {check.description}{f' {check.cause}' * (check is clue)}"
         for check in ranked
     )
