@@ -2,10 +2,12 @@
 
 A chain makes a series of runs from hot to cold, each of which measures the temperatures for the next. While longer
 runs find better states they grow quickly, and the last takes most of the budget, as a large problem needs. When they
-stop finding better ones they grow slowly, and become the many restarts that a small, rugged problem needs.
+stop finding better ones they grow slowly, and bursts of much shorter runs come between them: a small, rugged problem
+needs many restarts, and on some a slow run settles into the same wrong valley every time.
 """
 
 import functools
+import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from typing import Any
@@ -15,13 +17,17 @@ import numpy as np
 from mixwell.compiled import Seed
 from mixwell.engine.budget import Budget
 from mixwell.engine.chains import Chain, Limits, Run, new_chains, resumed
+from mixwell.engine.executors import capacity
 from mixwell.engine.loops import Floats, cool
 from mixwell.engine.results import Progress, Result, Trace
 from mixwell.engine.runners import Runner, require_sound, runner_for
 from mixwell.engine.schedule import BOILING, STAGES, Range, checked_temperatures
+from mixwell.threads import thread_count
 
 _FIRST_SWEEPS = 16
-_QUICK_GROWTH, _SLOW_GROWTH = 4.0, 1.2
+# Longer runs are believed in until this many have failed to find a better state.
+_PATIENCE = 3
+_BURST_SHARE = 0.4
 
 
 def anneal(
@@ -46,7 +52,8 @@ def anneal(
         ``(hot, cold)`` for one run that cools geometrically over the whole budget, or a longer list of stages. By
         default temperatures and restarts are found within the budget.
     chains
-        Independent searches, on `jobs` threads or on `executor`. By default one; with a time limit, `jobs`.
+        Independent searches, on `jobs` threads or on `executor`. By default one; with a time limit, one for each of
+        the `jobs` or of the executor's threads.
     progress
         Called with a `Progress` about ten times a second.
     resume
@@ -60,7 +67,7 @@ def anneal(
     if resume is not None:
         team = resumed(resume, Annealer, runner, chains=chains)
     else:
-        count = chains if chains is not None else jobs if time_limit and jobs and runner.compiled else 1
+        count = chains if chains is not None else _usual_chains(runner, jobs, executor) if time_limit else 1
         team = new_chains(functools.partial(Annealer, runner), runner, count, rng)
     for chain in team:
         chain.follow(stages)
@@ -68,6 +75,12 @@ def anneal(
     budget = Budget(time_limit)
     reason = run.finish(limits, budget, progress)
     return Result(**run.summary(reason, budget), traces=tuple(chain.trace() for chain in run.chains))
+
+
+def _usual_chains(runner: Runner, jobs: int | None, executor: Executor | None) -> int:
+    if executor is not None:
+        return capacity(executor, jobs)
+    return thread_count(jobs) if jobs is not None and runner.compiled else 1
 
 
 class Annealer(Chain):
@@ -79,13 +92,14 @@ class Annealer(Chain):
         self.range: Range | None = None
         self.measured: tuple[Range, Floats] | None = None  # the range and the scores of the last whole run
         self._given: Floats | None = None
-        self._next_length = float(max(STAGES, _FIRST_SWEEPS * runner.sweep(working)))
-        self._improving = True
+        self._next_length = self._first_length = float(max(STAGES, _FIRST_SWEEPS * runner.sweep(working)))
+        self._burst = 0.0  # the steps still owed to short runs
+        self._failures = 0
         self._traces: list[Trace] = []
         # The run under way.
         self._temperatures, self._scores = np.ones(1), np.full(1, np.nan)
         self._length = self._done = 1
-        self._is_last = False
+        self._is_last = self._is_short = False
         self._steps_before, self._best_before = 0, score
 
     def current(self) -> Any:
@@ -118,17 +132,21 @@ class Annealer(Chain):
 
     def _begin_run(self, affordable: int) -> None:
         self._traces.append(self._run_trace())
-        length = int(self._next_length)
+        length, short = int(self._next_length), max(math.sqrt(self._first_length * self._next_length) / 2, STAGES)
+        self._is_short = self._given is None and short <= min(self._burst, affordable / 2)
         if self._given is not None:
             self._temperatures, self._is_last = self._given, True
         elif self.range is None:
             length = min(STAGES, max(2, affordable // 10))
             self._temperatures = np.full(length, BOILING)
+        elif self._is_short:
+            length, self._temperatures = int(short), self.range.stages()
+            self._burst -= short
         else:
             if self.measured is None:  # the range is still a guess, and must be measured however small the budget
                 self._next_length = length = max(STAGES, min(length, affordable // 16))
             self._temperatures = self.range.stages()
-            self._is_last = affordable < length * (8 if self._improving and self.measured else 2)
+            self._is_last = affordable < length * (8 if self._failures < _PATIENCE and self.measured else 2)
         self._length, self._done = affordable if self._is_last else length, 0
         self._scores = np.full(len(self._temperatures), np.nan)
         self._steps_before, self._best_before = self.steps, self.best_score
@@ -137,7 +155,7 @@ class Annealer(Chain):
         self.finished |= self._is_last
         # Cold steps are the quickest, and the next run begins hot.
         self.speed = self.steps / self.busy
-        if self._given is not None or np.isnan(self._scores).any():
+        if self._given is not None or self._is_short or np.isnan(self._scores).any():
             return
         if self.range is None:
             self.range = Range.guessed(self._scores)
@@ -145,8 +163,10 @@ class Annealer(Chain):
         self.measured, self.range = (self.range, self._scores), self.range.refined(self._scores)
         self.score = self.rescored(runner, self.working, self.score)
         self.best_score = self.rescored(runner, self.best, self.best_score)
-        self._improving = self.best_score > self._best_before + 1e-13 * abs(self._best_before)
-        self._next_length *= _QUICK_GROWTH if self._improving else _SLOW_GROWTH
+        improved = self.best_score > self._best_before + 1e-13 * abs(self._best_before)
+        self._failures += not improved
+        self._next_length *= (4 if improved else 2) if self._failures < _PATIENCE else (1.5 if improved else 1.2)
+        self._burst = 0.0 if self._failures < _PATIENCE else _BURST_SHARE * self._length
 
     def ladder(self, coldest: float | None) -> Floats:
         """Temperatures for replica exchange, from `coldest` or else from where little is left to decide."""
@@ -157,6 +177,8 @@ class Annealer(Chain):
 
     def _run_trace(self) -> Trace:
         seen = ~np.isnan(self._scores) & (self._temperatures < BOILING)
+        if self._is_short:  # there are too many to keep whole
+            seen &= np.arange(STAGES) % 33 == 0
         steps = np.linspace(self._steps_before, self.steps, seen.sum() + 1)[1:]
         return Trace(steps.round().astype(np.int64), self._scores[seen], self._temperatures[seen])
 

@@ -47,6 +47,17 @@ class Workers(Generic[Shared]):
                 future.cancel()
 
 
+def capacity(executor: Executor, jobs: int | None = None) -> int:
+    """How many tasks can run at once: a Dask cluster's threads, and otherwise `jobs` or this computer's cores."""
+    client = _dask_client(executor)
+    return thread_count(jobs) if client is None else max(1, sum(client.nthreads().values()))
+
+
+def _dask_client(executor: Executor) -> Any:
+    # Only a client's own futures can be arguments of other tasks, and its executor has no public way back to it.
+    return getattr(executor, "_client", executor) if type(executor).__module__.startswith("distributed.") else None
+
+
 class _Parcel:
     """A value that travels by cloudpickle, as lambdas and a script's classes must, and that Dask does not look into."""
 
@@ -79,13 +90,11 @@ def _hold(shared: _Parcel) -> _Parcel:
 
 
 def _submitter(executor: Executor, shared: _Parcel) -> Callable[[_Parcel], Any]:
-    if not type(executor).__module__.startswith("distributed."):
+    if (client := _dask_client(executor)) is None:
         return lambda order: executor.submit(_perform, order, shared)
 
     import dask
 
-    # Only the client's own futures can be arguments of other tasks, and its executor has no public way back to it.
-    client: Any = getattr(executor, "_client", executor)
     # Scattered data is lost when its worker dies. The scheduler keeps a task, and runs it again.
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
         held = client.submit(_hold, shared, pure=False)

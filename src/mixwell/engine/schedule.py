@@ -55,10 +55,9 @@ class Range:
         if (np.diff(scores[-4:]) < -_rounding(scores)).any():  # still loose at the end
             frozen /= 30
         frozen = max(frozen, self.melted * 1e-15)
-        # A chain that moved freely all the way may have found nothing yet, or be on a plateau.
         temperatures, gaps = self.stages(), _gaps(scores)
-        whole_gap = max(scores.max() - random_score, gaps[2])
-        if whole_gap <= _rounding(scores):
+        whole_gap = max(scores[-1] - random_score, gaps[2])
+        if min(whole_gap, gaps[0]) <= _rounding(scores):  # a plateau, which tells nothing
             return replace(self, hot=self.melted / 2, cold=2 * frozen, frozen=frozen)
         looseness = gaps / temperatures
         cold = temperatures[np.flatnonzero(looseness >= _COLD_LOOSENESS * looseness.max())[-1]]
@@ -73,7 +72,7 @@ class Range:
         That chance depends on the product of the steps in mean score and in 1 / T (Kofke, 2002).
         """
         temperatures, gaps = self.stages(), _gaps(scores)
-        hottest = _temperature_at(_LADDER_GAP * (scores.max() - self.random_score), gaps, temperatures)
+        hottest = _temperature_at(_LADDER_GAP * (scores[-1] - self.random_score), gaps, temperatures)
         grid = np.geomspace(coldest, max(hottest, self.hot, 2 * coldest), 25)
         rises = np.diff(np.interp(np.log(grid), np.log(temperatures[::-1]), gaps[::-1]))
         # The second term keeps each temperature within about twice the last, where the scores said little.
@@ -101,7 +100,7 @@ def checked_temperatures(temperatures: Any) -> Floats:
 
 def _gaps(scores: Floats) -> Floats:
     """The mean score rises as the temperature falls, so sorting the scores takes out most of their noise."""
-    return np.asarray(scores.max() - np.sort(scores))
+    return np.asarray(np.maximum(scores[-1] - np.sort(scores), 0.0))
 
 
 def _temperature_at(gap: float, gaps: Floats, temperatures: Floats) -> float:

@@ -106,10 +106,14 @@ class Ising(BuiltIn):
     def start(self, rng: np.random.Generator) -> Spins:
         return rng.integers(2, size=self.size, dtype=np.int8) * np.int8(2) - np.int8(1)
 
-    def score(self, state: ArrayLike) -> float:
+    def _spins(self, state: ArrayLike) -> NDArray[np.float64]:
         spins = np.asarray(state, np.float64)
         if spins.shape != (self.size,) or (np.abs(spins) != 1).any():
             raise ValueError(f"a state must be {self.size} spins, each +1 or -1")
+        return spins
+
+    def score(self, state: ArrayLike) -> float:
+        spins = self._spins(state)
         return float(((self.couplings @ spins / 2 + self.fields) * spins).sum() + self.constant)
 
     def working_state(self, state: Spins) -> _State:
@@ -161,6 +165,11 @@ class MaxCut(Ising):
         self.edges = upper if upper.count_nonzero() else lower
         super().__init__(-self.edges)
         self.constant = float(self.edges.sum() / 2)
+
+    def cut(self, sides: ArrayLike) -> float:
+        """The weight of the edges between the sides, summed directly, which rounds less than `score`."""
+        spins, edges = self._spins(sides), self.edges.tocoo()
+        return float(edges.data[spins[edges.row] != spins[edges.col]].sum())
 
 
 def _sparse_square(matrix: Any, name: str) -> Any:
