@@ -1,4 +1,4 @@
-"""Markov chains and PageRank, from a raw matrix to the answer, beside each peer. Needs quantecon, deeptime and igraph."""
+"""Markov chains and PageRank, from raw matrix to answer, beside QuantEcon, deeptime, igraph and SciPy."""
 
 import sys
 import tempfile
@@ -66,6 +66,10 @@ def web(nodes, links, rng, is_local):
     matrix = sparse.csr_array((np.ones(links), (sources, targets)), (nodes, nodes))
     matrix.data[:] = 1
     return matrix
+
+
+def write_links(path, ends):
+    path.write_text("".join(map("{}\t{}\n".format, ends[0].tolist(), ends[1].tolist())))
 
 
 def both_orders(matrix, values):
@@ -226,26 +230,28 @@ def pagerank(_):
         matrix = web(10**6, 10**7 + 4 * 10**6 * is_local, np.random.default_rng(0), is_local)
         right = mixwell.pagerank(matrix, tolerance=1e-12)
         for order, ordered, ranks in both_orders(matrix, right):
-            graph = igraph.Graph(10**6, np.column_stack(ordered.nonzero()), directed=True)
+            graph = igraph.Graph(10**6, zip(*(ends.tolist() for ends in ordered.nonzero()), strict=True), directed=True)
             job = f"PageRank, {name}, {ordered.nnz / 1e6:.1f}e6 links (igraph){order}"
             compare(job, lambda ordered=ordered: mixwell.pagerank(ordered), graph.pagerank, ranks, repeats=2)
 
 
 def pagerank_memory(_):
+    """igraph reads its graph from a file, which is its leanest way."""
     matrix = web(10**6, 10**7, np.random.default_rng(0), is_local=False)
-    build = "import igraph; graph = igraph.Graph(10**6, numpy.column_stack(matrix.nonzero()), directed=True)"
-    header("process that holds 1e7 links", "peak MB")
-    row("mixwell", round(peak_megabytes(matrix, "import mixwell; mixwell.pagerank(matrix)")))
-    row("igraph", round(peak_megabytes(matrix, build, "del matrix; graph.pagerank()")))
+    header("PageRank of 1e7 links", "peak with the graph alone, MB", "peak with the call, MB")
+    ready = "import mixwell.markov"
+    row("mixwell", *(round(peak_megabytes(matrix, ready, call)) for call in ("pass", "mixwell.pagerank(matrix)")))
+    with tempfile.TemporaryDirectory() as folder:
+        write_links(links := Path(folder, "links.txt"), matrix.nonzero())
+        ready = f"import igraph; graph = igraph.Graph.Read_Edgelist({str(links)!r})"
+        row("igraph", *(round(measured(sys.executable, "-c", ready + call)[1]) for call in ("", "; graph.pagerank()")))
 
 
 def commands(data):
     header("command", "seconds", "peak MB")
     with tempfile.TemporaryDirectory() as folder:
         links, days = Path(folder, "links.txt"), Path(folder, "days.csv")
-        ends = np.random.default_rng(0).integers(10**6, size=(2, 10**7)).tolist()
-        links.write_text("".join(map("{}\t{}\n".format, *ends)))
-        del ends
+        write_links(links, np.random.default_rng(0).integers(10**6, size=(2, 10**7)))
         for name, arguments in {
             "chain analyse, 2 states": ("chain", "analyse", EXAMPLES / "weather.csv"),
             "chain analyse, 2 states, with a plot": (

@@ -103,7 +103,7 @@ def test_pagerank(exact, matrix, damping, dangles):
     restart, escape = [Fraction(2 * (i + 1), size * (size + 1)) for i in range(size)], [1] + [0] * (size - 1)
     surfer = [
         [damping * chance + (1 - damping) * jump for chance, jump in zip(row, restart, strict=True)]
-        for row in matrix[:-1] + [escape if dangles else matrix[-1]]
+        for row in [*matrix[:-1], escape if dangles else matrix[-1]]
     ]
     links = 3 * np.array(matrix, float)
     links[-1] *= not dangles

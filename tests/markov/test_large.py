@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from mixwell import MarkovChain, pagerank
-from mixwell.markov import AccuracyError
+from mixwell.markov import AccuracyError, ranking
 from mixwell.markov.matrices import rescaled, without_diagonal
 from mixwell.markov.solvers import dissection, refinement, routes, sweeps
 from mixwell.markov.stationary import irreducible_law
@@ -50,6 +50,15 @@ def test_what_only_resembles_a_line(models):
     absorbing = line.tolil()
     absorbing[599, 598:] = [0, 1]
     assert MarkovChain(absorbing).stationary()[599] == 1
+
+
+@pytest.mark.parametrize("is_reversible", [False, True])
+def test_many_classes(models, is_reversible):
+    blocks = [models.circulation(8, seed).toarray() for seed in range(5)] * 80 + [np.ones((1, 1))]
+    blocks = [flows + is_reversible * flows.T for flows in blocks]
+    chain = MarkovChain.from_weights(sparse.block_diag(blocks))
+    assert_allclose(chain.class_shares(), np.concatenate([flows.sum(axis=1) / flows.sum() for flows in blocks]))
+    assert chain.is_reversible == is_reversible
 
 
 def test_a_reversible_chain_of_any_shape(models):
@@ -119,7 +128,9 @@ def test_pagerank_of_a_short_chain_of_links():
 
 @pytest.mark.parametrize("damping", [0.3, 0.85, 0.999])
 @pytest.mark.parametrize("dangling", [None, {5: 1, 6: 3}])
-def test_pagerank_keeps_its_guarantee(damping, dangling):
+@pytest.mark.parametrize("worth_compiling", [0, np.inf])
+def test_pagerank_keeps_its_guarantee(monkeypatch, damping, dangling, worth_compiling):
+    monkeypatch.setattr(ranking, "_WORTH_COMPILING", worth_compiling)
     links = sparse.random_array((800, 800), density=0.003, rng=np.random.default_rng(2), format="csr")
     restart = np.r_[np.arange(10), np.zeros(790)] / 45
     escape = restart if dangling is None else np.r_[np.zeros(5), 0.25, 0.75, np.zeros(793)]

@@ -72,6 +72,11 @@ def test_counts_in_any_form(sequences, form):
     assert chain.counts.tolist() == [[expected[a, b] for b in chain.states] for a in chain.states]
 
 
+def test_strings_as_sequences_and_as_states():
+    assert MarkovChain.fit(["aab", "ba"]).counts.tolist() == MarkovChain.fit("aaba").counts.tolist() == [[1, 1], [1, 0]]
+    assert MarkovChain.fit(["sun", "rain", "sun"]).states == ("rain", "sun")
+
+
 def test_many_states_are_counted_sparsely():
     chain = MarkovChain.fit([np.arange(30_000) % 10_000, np.arange(3)])
     assert sparse.issparse(chain.counts)

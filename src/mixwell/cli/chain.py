@@ -88,7 +88,7 @@ def simulate(
 ) -> None:
     """Draw paths of a chain: one state a line, or with --paths one path a line."""
     from mixwell.cli import chain_findings, chain_report
-    from mixwell.storage import write_text
+    from mixwell.storage import replacing
 
     source = _read(
         file, absorbing, by=by, counts=counts, smoothing=smoothing, form=form, sheet=sheet, encoding=encoding
@@ -102,11 +102,13 @@ def simulate(
 
         canvas.save(chains.paths(source.chain, drawn), plot)
     if to:
-        write_text(to, chain_report.paths_csv(drawn))
+        with replacing(to) as stream:
+            stream.writelines(f"{lines}\n".encode() for lines in chain_report.paths_csv(drawn))
     if json:
         output.answer_json({"paths": drawn})
     elif not to:
-        output.answer(chain_report.paths_csv(drawn).removesuffix("\n"))
+        for lines in chain_report.paths_csv(drawn):
+            output.answer(lines)
 
 
 @group.command()

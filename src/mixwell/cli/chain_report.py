@@ -1,5 +1,6 @@
 """A chain's analysis in plain words."""
 
+import functools
 import textwrap
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
@@ -13,6 +14,7 @@ from mixwell.markov import MarkovChain
 from mixwell.markov.matrices import Floats, Matrix, as_dense, listed
 
 _MOST_COLUMNS = 10
+_CELLS_AT_ONCE = 100_000
 
 
 def analysis(chain: MarkovChain, found: Findings, top: int) -> str:
@@ -49,11 +51,16 @@ def never_left(states: Sequence[Hashable], is_complete: bool) -> str:
     )
 
 
-def paths_csv(paths: NDArray[Any]) -> str:
-    """One path goes down a column, and several have a row each."""
-    rows = paths.tolist()
-    cells = {state: as_csv([[spreadsheet_text(state)]])[:-1] for state in set().union(*rows)}
-    return "".join((",", "\n")[len(rows) == 1].join(map(cells.__getitem__, row)) + "\n" for row in rows)
+def paths_csv(paths: NDArray[Any]) -> Iterator[str]:
+    """Some whole lines at a time. One path goes down a column, and several have a row each."""
+    cell = functools.cache(lambda state: as_csv([[spreadsheet_text(state)]])[:-1])
+    step = _CELLS_AT_ONCE // paths.shape[1] + 1
+    if len(paths) == 1:
+        for first in range(0, paths.size, _CELLS_AT_ONCE):
+            yield "\n".join(map(cell, paths[0, first : first + _CELLS_AT_ONCE].tolist()))
+    else:
+        for first in range(0, len(paths), step):
+            yield "\n".join(",".join(map(cell, row)) for row in paths[first : first + step].tolist())
 
 
 def matrix_table(chain: MarkovChain, matrix: Matrix, top: int) -> str:

@@ -9,7 +9,7 @@ from scipy import sparse
 from mixwell.files.graphs import Form, GraphFile, read_graph
 from mixwell.files.labels import lookalike_note
 from mixwell.markov import MarkovChain
-from mixwell.markov.matrices import EPSILON, Floats, Matrix, check_weights, row_sums
+from mixwell.markov.matrices import EPSILON, Floats, Matrix, row_sums
 from mixwell.storage import PathLike
 
 By = Literal["rows", "columns"]
@@ -73,10 +73,6 @@ def read_chain_file(
     if smoothing and not counts:
         raise ValueError("smoothing applies to counts; add --counts")
     graph = read_graph(path, encoding, form=form, sheet=sheet, is_chain=True)
-    try:
-        check_weights(graph.matrix, lambda index: repr(graph.labels[index]))
-    except ValueError as error:
-        raise ValueError(f"{graph.name}: {error}") from None
     if counts:
         _refuse_thousands_points(graph)
         matrix = _oriented(graph.matrix, by or "rows")

@@ -14,7 +14,7 @@ from mixwell.files.cells import MAX_CHARACTERS, TableStream, open_table, usual_w
 from mixwell.files.edges import EdgeList, edge_list, names_both_ends
 from mixwell.files.labels import is_total, typed
 from mixwell.files.tables import labelled_matrix
-from mixwell.markov.matrices import MAX_ENTRIES, Floats, Matrix
+from mixwell.markov.matrices import MAX_ENTRIES, Floats, Matrix, check_weights
 from mixwell.storage import PathLike, describe, read_text
 
 Form = Literal["matrix", "list"]
@@ -32,6 +32,12 @@ class GraphFile:
     form: str  #: what kind of file it was, in words
     finest_decimal: Callable[[], float]
     is_directed: bool = False  #: whether the file itself says which way is "from"
+
+    def __post_init__(self) -> None:
+        try:
+            check_weights(self.matrix, lambda index: repr(self.labels[index]))
+        except ValueError as error:
+            raise ValueError(f"{self.name}: {error}") from None
 
 
 def read_graph(

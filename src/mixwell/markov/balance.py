@@ -7,12 +7,13 @@ Kelly, Reversibility and Stochastic Networks, 1979, section 1.5). The test is re
 import numpy as np
 from scipy.sparse import csgraph
 
-from mixwell.markov.matrices import Floats, Matrix, as_sparse, row_indices, without_diagonal
+from mixwell.markov.graphs import search_tree
+from mixwell.markov.matrices import Floats, Indices, Matrix, as_sparse, row_indices, without_diagonal
 from mixwell.markov.solvers.system import Scaled
 
 
 def balancing_weights(matrix: Matrix, tolerance: float) -> Scaled | None:
-    """The weights that put an irreducible chain in detailed balance, if it has them."""
+    """The weights that put a chain in detailed balance, if it has them. Each class's first state has weight 1."""
     size = matrix.shape[0]
     if not _may_be_symmetric(matrix):
         return None
@@ -23,15 +24,14 @@ def balancing_weights(matrix: Matrix, tolerance: float) -> Scaled | None:
         return None
     sources, targets = row_indices(moves), moves.indices
     (out, out_exponents), (back, back_exponents) = np.frexp(moves.data), np.frexp(returns.data)
-    ancestors = csgraph.breadth_first_order(moves, 0)[1]
-    ancestors[0] = 0
+    ancestors = _spanning_forest(moves)
     # Each state's weight over its ancestor's, with the ancestors twice as far up in each round. Equal ratios round
     # alike, and their errors would add up along a long branch, so the products take what extra precision there is.
     in_tree = targets == ancestors[sources]
     mantissas, exponents = np.ones(size, np.longdouble), np.zeros(size, int)
-    mantissas[1:] = back[in_tree].astype(np.longdouble) / out[in_tree]
-    exponents[1:] = back_exponents[in_tree] - out_exponents[in_tree]
-    while ancestors.any():
+    mantissas[sources[in_tree]] = back[in_tree].astype(np.longdouble) / out[in_tree]
+    exponents[sources[in_tree]] = back_exponents[in_tree] - out_exponents[in_tree]
+    while (ancestors != ancestors[ancestors]).any():
         mantissas, carried = np.frexp(mantissas * mantissas[ancestors])
         exponents, ancestors = exponents + exponents[ancestors] + carried, ancestors[ancestors]
     weights = mantissas.astype(float)
@@ -46,6 +46,16 @@ def is_balanced(matrix: Matrix, law: Floats, tolerance: float) -> bool:
     """Whether each flow under `law` equals the flow back."""
     flows = as_sparse(matrix).multiply(law[:, None]).tocsr()
     return bool((abs(flows - flows.T) - tolerance * (flows + flows.T)).max() <= np.finfo(float).tiny)
+
+
+def _spanning_forest(moves: Matrix) -> Indices:
+    """Each state's parent. A root is its own."""
+    order, parents = csgraph.breadth_first_order(moves, 0)
+    if len(order) < len(parents):
+        is_root = np.zeros(len(parents), bool)
+        is_root[np.unique(csgraph.connected_components(moves)[1], return_index=True)[1]] = True
+        parents = search_tree(moves, is_root)
+    return np.where((parents < 0) | (parents == len(parents)), np.arange(len(parents)), parents)
 
 
 def _may_be_symmetric(matrix: Matrix) -> bool:

@@ -66,6 +66,7 @@ class MarkovChain(ChainStructure):
     ) -> "FittedChain":
         """Estimate a chain from a list of sequences, or from one. The states come out sorted, unless they are given.
 
+        A list of distinct strings is taken as sequences of characters.
         `smoothing` is added to every count. With ``never_left="absorbing"``, states with no observed exit absorb.
         """
         from mixwell.markov.counting import count_transitions

@@ -14,7 +14,6 @@ from mixwell.markov.evolution import MAX_SQUARED
 from mixwell.markov.matrices import (
     EPSILON,
     Floats,
-    Indices,
     Mask,
     Matrix,
     as_dense,
@@ -145,8 +144,9 @@ class ChainStructure:
     @cached_property
     def is_reversible(self) -> bool:
         """Whether every stationary law is in detailed balance. Transient states have no weight, and do not count."""
-        members = self._classes.members(self._classes.is_recurrent & (self._classes.sizes > 2))
-        return all(balancing_weights(self._among(states), EQUAL) for states in members)
+        states = np.flatnonzero(self._classes.recurrent_states)
+        recurrent = self._known if len(states) == len(self) else block(self._known, states, states)
+        return balancing_weights(recurrent, EQUAL) is not None
 
     def first_positive_power(self) -> int:
         """The least number of steps in which every state can get to every state."""
@@ -209,9 +209,6 @@ class ChainStructure:
                 f"state {self._states.names(missing)} has no observed exit, and this answer depends on where it leads; "
                 "choose absorbing or smoothing: .absorbing() or .smoothed(), or --absorbing or --smoothing 1"
             )
-
-    def _among(self, states: Indices) -> Matrix:
-        return self._known if len(states) == len(self) else block(self._known, states, states)
 
     def _named(self, chosen: Mask) -> tuple[Labels, ...]:
         return tuple(map(self._states.pick, self._classes.members(chosen)))

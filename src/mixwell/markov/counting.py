@@ -14,7 +14,7 @@ from mixwell.markov.states import States
 
 #: With more states than this, counts are sparse.
 _DENSE = 2000
-_BATCH = 1 << 16
+_BATCH = 1 << 15
 
 
 def count_transitions(sequences: Any, labels: Iterable[Hashable] | None = None) -> tuple[Matrix, States]:
@@ -52,7 +52,7 @@ def _joined(sequences: Any) -> tuple[Sequence[Any] | NDArray[Any], Indices]:
         return sequences.ravel(), np.arange(1, len(sequences) + 1) * sequences.shape[1]
     if not isinstance(sequences, Sequence | np.ndarray):
         sequences = list(sequences)
-    if len(sequences) and (isinstance(sequences[0], str) or not isinstance(sequences[0], Iterable)):
+    if _is_one_sequence(sequences):
         sequences = [sequences]
     try:
         parts = [part.to_numpy() if hasattr(part, "to_numpy") else part for part in sequences]
@@ -67,13 +67,26 @@ def _joined(sequences: Any) -> tuple[Sequence[Any] | NDArray[Any], Indices]:
     return list(itertools.chain.from_iterable(parts)), ends
 
 
+def _is_one_sequence(items: Sequence[Any] | NDArray[Any]) -> bool:
+    """Strings are sequences of characters, unless some come twice, as the states of one sequence would."""
+    if not len(items) or not isinstance(items[0], str):
+        return bool(len(items)) and not isinstance(items[0], Iterable)
+    first = items[:_BATCH]
+    if not isinstance(items, list | tuple) or not all(isinstance(item, str) for item in first):
+        return True
+    return len(set(first)) < len(first) or max(map(len, first)) == 1
+
+
 def _encoded(values: Sequence[Any] | NDArray[Any]) -> tuple[Indices, Sequence[Hashable]]:
     """A small whole number for each value, and the label of each such number."""
     if isinstance(values, np.ndarray) and values.ndim == 1 and len(values):
-        if values.dtype.kind in "iu" and (high := int(values.max())) - (low := int(values.min())) < len(values):
-            if low >= 0 and high < _DENSE:
+        if values.dtype.kind in "iu" and values.dtype.isnative:
+            # As unsigned numbers the negative ones are the highest, so one pass checks both ends.
+            unsigned = f"u{values.itemsize}"
+            if (high := int(values.view(unsigned).max())) < min(_DENSE, len(values), np.iinfo(values.dtype).max):
                 return values, range(high + 1)
-            return (values - values.dtype.type(low)).view(f"u{values.itemsize}"), range(low, high + 1)
+            if (high := int(values.max())) - (low := int(values.min())) < len(values):
+                return (values - values.dtype.type(low)).view(unsigned), range(low, high + 1)
         if values.dtype.kind in "iubU":
             # Sorting everything is slow, and a sample has nearly all the labels.
             labels = np.unique(values[:: len(values) // _BATCH + 1])

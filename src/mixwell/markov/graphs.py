@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from mixwell.markov.matrices import Floats, Mask, Matrix, as_sparse
+from mixwell.markov.matrices import Floats, Indices, Mask, Matrix, as_sparse
 
 
 def reachable(matrix: Matrix, sources: Mask) -> Mask:
@@ -15,14 +15,17 @@ def reachable(matrix: Matrix, sources: Mask) -> Mask:
             level = matrix[level].any(axis=0) & ~seen
             seen |= level
         return seen
+    return search_tree(matrix, sources) >= 0
+
+
+def search_tree(matrix: Matrix, sources: Mask) -> Indices:
+    """Each state's parent in a breadth-first search: the number of states for a source, and negative if unreached."""
     graph, size = matrix.tocsr(), len(sources)
     # One more state, which leads to all the sources, starts the search.
     columns = np.concatenate((graph.indices, np.flatnonzero(sources)), dtype=np.int32)
     starts = np.concatenate((graph.indptr, [len(columns)]), dtype=np.int32)
     widened = sparse.csr_array((np.ones(len(columns)), columns, starts), shape=(size + 1, size + 1))
-    seen = np.zeros(size + 1, bool)
-    seen[csgraph.breadth_first_order(widened, size, return_predecessors=False)] = True
-    return seen[:size]
+    return np.asarray(csgraph.breadth_first_order(widened, size)[1][:size])
 
 
 def fewest_steps(matrix: Matrix, sources: Mask) -> Floats:

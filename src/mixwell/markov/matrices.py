@@ -60,7 +60,8 @@ def check_room(rows: int, columns: int, what: str, remedy: str) -> None:
 
 
 def row_sums(matrix: Matrix) -> Floats:
-    return np.asarray(matrix @ np.ones(matrix.shape[1]))
+    # Not a dense product: NumPy's BLAS threads would be left spinning against SciPy's, which the elimination uses.
+    return np.asarray(matrix @ np.ones(matrix.shape[1]) if sparse.issparse(matrix) else np.einsum("ij->i", matrix))
 
 
 def row_indices(matrix: Matrix) -> Indices:

@@ -7,13 +7,25 @@ any chosen *root* (Norris, Markov Chains, 1997, theorem 1.7.5).
 import numpy as np
 
 from mixwell.markov.balance import balancing_weights
-from mixwell.markov.matrices import Floats, Matrix, as_dense, block, rescaled, without_diagonal
+from mixwell.markov.matrices import (
+    Floats,
+    Indices,
+    Matrix,
+    as_dense,
+    as_sparse,
+    block,
+    rescaled,
+    row_sums,
+    without_diagonal,
+)
 from mixwell.markov.solvers import direct, routes
 from mixwell.markov.solvers.system import Scaled, System
 from mixwell.markov.structure import Classes
 
 #: Balance this close is within the rounding of the chances themselves.
 _EXACTLY_BALANCED = 2e-14
+#: With more classes than this, the small ones are solved together.
+_MANY_CLASSES = 300
 _SCOUTING_STEPS = 200_000
 
 
@@ -31,7 +43,12 @@ def class_laws(matrix: Matrix, classes: Classes) -> Floats:
     if len(classes.is_recurrent) == 1:
         return irreducible_law(matrix)
     laws = classes.recurrent_states.astype(float)
-    for states in classes.members(classes.is_recurrent & (classes.sizes > 1)):
+    singly = classes.is_recurrent & (classes.sizes > 1)
+    small = singly & (classes.sizes <= direct.SMALL)
+    if small.sum() > _MANY_CLASSES:
+        together, singly = np.flatnonzero(small[classes.of_state]), singly & ~small
+        laws[together] = _laws_side_by_side(as_sparse(block(matrix, together, together)), classes.of_state[together])
+    for states in classes.members(singly):
         laws[states] = irreducible_law(block(matrix, states, states))
     return laws
 
@@ -44,7 +61,7 @@ def irreducible_law(matrix: Matrix) -> Floats:
         return _dense_weights(as_dense(matrix)).law()
     moves = without_diagonal(matrix)
     found = balancing_weights(moves, _EXACTLY_BALANCED) or routes.by_best_route(
-        moves, lambda: _excursions(moves, _likely_state(moves)), lambda: _by_sweeps(moves)
+        moves, lambda: _excursions(moves, np.array([_likely_state(moves)])), lambda: _by_sweeps(moves)
     )
     return found.law()
 
@@ -59,15 +76,25 @@ def _dense_weights(matrix: Floats) -> Scaled:
     return Scaled(np.append(1, mantissas), np.append(0, np.broadcast_to(exponents, mantissas.shape)))
 
 
-def _excursions(moves: Matrix, root: int) -> System:
-    """The chain starts with a move from the root, and exits when it next leaves the root."""
-    given = as_dense(moves[[root]]).T
-    exits = np.zeros(len(given))
-    exits[root] = given.sum()
-    moves = moves.copy()
-    moves.data[moves.indptr[root] : moves.indptr[root + 1]] = 0
-    moves.eliminate_zeros()
-    return System(moves, exits, given, forward=True)
+def _laws_side_by_side(matrix: Matrix, of_state: Indices) -> Floats:
+    """Many classes make one system, with a root in each."""
+    roots = np.unique(of_state, return_index=True)[1]
+    mantissas, exponents = routes.solve(_excursions(without_diagonal(matrix), roots))
+    mantissas, shifts = np.frexp(mantissas[:, 0])
+    exponents, highest = shifts + np.ravel(exponents), np.zeros(of_state.max() + 1, int)
+    np.maximum.at(highest, of_state, exponents)
+    weights = Scaled(mantissas, exponents - highest[of_state]).floats()
+    return np.asarray(weights / np.bincount(of_state, weights)[of_state])
+
+
+def _excursions(moves: Matrix, roots: Indices) -> System:
+    """The chain starts with a move from a root, and exits when it next leaves that root."""
+    is_root = np.zeros(moves.shape[0])
+    is_root[roots] = 1
+    others = moves.copy()
+    others.data[np.repeat(is_root > 0, np.diff(moves.indptr))] = 0
+    others.eliminate_zeros()
+    return System(others, is_root * row_sums(moves), (is_root @ moves)[:, None], forward=True)
 
 
 def _likely_state(moves: Matrix) -> int:

@@ -124,6 +124,7 @@ def _draw_distances(axes: Axes, chain: MarkovChain, start: Any, times: list[int]
     axes.plot(np.array(times, float), curve.separation, color="grey", linestyle="--", label="separation")
     axes.legend(fontsize=8, frameon=False)
     _finish(axes, f"Distance from the stationary law, from {name}", "distance")
+    axes.set_ylim(0, 1.04)
 
 
 def _finish(axes: Axes, title: str, measure: str) -> None:

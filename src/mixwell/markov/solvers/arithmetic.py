@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from mixwell.compiled import borrowed, jitable, kernel
 from mixwell.markov.matrices import Floats
-from mixwell.markov.solvers.blocks import solve_and_update
+from mixwell.markov.solvers.blocks import Workspace, solve_and_update, workspace
 from mixwell.markov.solvers.elimination import eliminate
 
 jitable(eliminate)
@@ -23,8 +23,7 @@ _FEW = 16
 class Plain(NamedTuple):
     """Ordinary floating-point numbers."""
 
-    sizes: NDArray[np.int32]  #: BLAS takes its arguments by reference
-    factors: Floats
+    space: Workspace
 
     def number(self, value: float) -> float:
         return value
@@ -49,7 +48,7 @@ class Plain(NamedTuple):
 
     def bypass(self, front: Floats, first: int, last: int, top: int, bottom: int) -> None:
         if (last - first) * (bottom - top) >= _FEW:
-            solve_and_update(front, first, last, top, bottom, self.sizes, self.factors)
+            solve_and_update(front, first, last, top, bottom, self.space)
         else:
             _bypass_by_rows(front, first, last, top, bottom, self)
 
@@ -86,7 +85,7 @@ class Wide(NamedTuple):
 
 def plain() -> Plain:
     """A `Plain` arithmetic with its own workspace."""
-    return Plain(np.zeros(8, np.int32), np.array([1.0, -1.0]))
+    return Plain(workspace())
 
 
 @kernel
