@@ -1,5 +1,6 @@
 """Markov chains and PageRank, from raw matrix to answer, beside QuantEcon, deeptime, igraph and SciPy."""
 
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -78,12 +79,12 @@ def both_orders(matrix, values):
     yield ", shuffled", matrix[order][:, order], values[order]
 
 
-def by_long_iteration(step, size, steps):
-    """A reference in extended precision, for a chain that mixes fast."""
-    law = np.full(size, 1 / size, np.longdouble)
+def by_long_iteration(matrix, steps):
+    """A reference for a chain that mixes fast."""
+    law = np.ones(matrix.shape[0])
     for _ in range(steps):
-        law = step(law)
-    return (law / law.sum()).astype(float)
+        law = law @ matrix
+    return law / law.sum()
 
 
 def error(found, right):
@@ -173,8 +174,7 @@ def line(_):
 def expander(_):
     header(*COLUMNS)
     matrix = random_sparse(10**6, 5, np.random.default_rng(0))
-    precise = matrix.T.astype(np.longdouble)
-    law = by_long_iteration(lambda law: precise @ law, 10**6, 75)
+    law = by_long_iteration(matrix, 200)
     stationary("stationary, random sparse, 1e6 states (eigs)", matrix, law, lambda given, _: by_eigs(given), repeats=2)
 
 
@@ -185,7 +185,7 @@ def dense(_):
     quantecon.gth_solve(np.eye(2)[::-1])
     for size in (1000, 3000):
         matrix = np.random.default_rng(size).dirichlet(np.ones(size), size)
-        law = by_long_iteration(matrix.T.astype(np.longdouble).dot, size, 14)
+        law = by_long_iteration(matrix, 20)
         compare(
             f"stationary, dense, {size:,} states (QuantEcon)",
             lambda matrix=matrix: MarkovChain(matrix).stationary(),
@@ -279,6 +279,17 @@ def commands(data):
             row(name, seconds, round(megabytes))
 
 
+def first_use(data):
+    header("command, with nothing compiled yet", "seconds")
+    for name, arguments in {
+        "chain analyse, 2 states": ("chain", "analyse", EXAMPLES / "weather.csv"),
+        "chain simulate": ("chain", "simulate", EXAMPLES / "weather.csv"),
+        "chain analyse, crowds5_5.tra": ("chain", "analyse", data / "chains/crowds5_5.tra"),
+    }.items():
+        with tempfile.TemporaryDirectory() as folder:
+            row(name, mixwell_command(*arguments, env=os.environ | {"MIXWELL_CACHE_DIR": folder})[0])
+
+
 if __name__ == "__main__":
-    parts = (queues, large_queues, line, expander, dense, paths, pagerank, pagerank_memory, commands)
+    parts = (queues, large_queues, line, expander, dense, paths, pagerank, pagerank_memory, commands, first_use)
     run_parts(__doc__, {part.__name__: part for part in parts})

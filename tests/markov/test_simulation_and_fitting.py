@@ -28,6 +28,12 @@ def test_paths_follow_the_chain_and_a_slightly_wrong_one_is_caught():
     assert p_value(MarkovChain(wrong).simulate(400_000, rng=0), MATRIX) < 1e-9
 
 
+def test_a_state_with_far_more_moves_than_the_others():
+    star = np.zeros((200, 200))
+    star[0], star[1:, 0] = np.arange(200) / 19_900, 1
+    assert p_value(MarkovChain(star).simulate(400_000, rng=0), star) > 0.001
+
+
 def test_many_paths_have_the_law_of_each_step():
     chain, start = MarkovChain(MATRIX), {0: 0.3, 3: 0.7}
     paths = chain.simulate(4, start, paths=40_000, rng=1)
