@@ -52,9 +52,20 @@ def read_edges(path: PathLike, encoding: str = "utf-8", *, sheet: str | None = N
     return edge_list(open_table(path, encoding, sheet=sheet))
 
 
-def names_both_ends(row: list[str]) -> bool:
-    """Whether this is a header with a "from" and a "to" column."""
-    return {"source", "target"} <= _roles(row).keys()
+def find_header(table: Table) -> int | None:
+    """The row that heads a "from" and a "to" column. States may have such names too, as in head and tail."""
+    for index, row in enumerate(table.rows[:8]):
+        roles, others = _roles(row), table.rows[:index] + table.rows[index + 1 :]
+        if not {"source", "target"} <= roles.keys() or any(table.number(cell) is not None for cell in row):
+            continue
+        columns = roles["source"], roles["target"]
+        headings = {folded(row[column]) for column in columns}
+        if any(folded(cell) in headings for other in others for cell in other[:8]) and "from" not in headings:
+            continue
+        ends = [other[column] for other in others[index:] if len(other) >= len(row) for column in columns]
+        if (ends or table.separator != SPACES) and not any((table.number(cell) or 0) % 1 for cell in ends[:20]):
+            return index
+    return None
 
 
 def edge_list(stream: TableStream) -> EdgeList:
@@ -95,9 +106,8 @@ def _roles(header: list[str]) -> dict[str, int]:
 
 def _find_layout(table: Table) -> _Layout:
     rows = table.rows
-    for index, row in enumerate(rows[:20]):
-        if names_both_ends(row) and (len(row) == len(rows[min(index + 1, len(rows) - 1)]) or table.separator != SPACES):
-            return _headed_layout(table, index)
+    if (header := find_header(table)) is not None:
+        return _headed_layout(table, header)
     width = usual_width([row for row in rows if len(row) > 1] or rows)
     if width < 2:
         raise ValueError(f"{table.place(0)}: expected from, to and perhaps a weight")

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from mixwell.files.cells import MAX_CHARACTERS, TableStream, open_table, usual_width
-from mixwell.files.edges import EdgeList, edge_list, names_both_ends
+from mixwell.files.edges import EdgeList, edge_list, find_header
 from mixwell.files.labels import is_total, typed
 from mixwell.files.tables import labelled_matrix
 from mixwell.markov.matrices import MAX_ENTRIES, Floats, Matrix, check_weights
@@ -58,7 +58,7 @@ def read_graph(
     if ".tra" in suffixes:
         return _read_model(stream)
     if (form or _guess_form(stream, is_chain)) == "list":
-        is_directed = any(map(names_both_ends, stream.head.rows[:20]))
+        is_directed = find_header(stream.head) is not None
         return _from_edges(stream.head.name, edge_list(stream), "a list of edges", is_directed)
     table = labelled_matrix(stream.whole())
     labels = typed(table.labels) if table.labels else range(len(table.values))
@@ -84,7 +84,7 @@ def read_state_sets(path: PathLike, encoding: str = "utf-8") -> dict[str, list[i
 
 def _guess_form(stream: TableStream, is_chain: bool) -> Form:
     table = stream.head
-    if any(map(names_both_ends, table.rows[:20])) and not any(len(row) > 8 for row in table.rows):
+    if find_header(table) is not None:
         return "list"
     rows = [row for row in table.rows if len(row) > 1 and not is_total(row[0])]
     numeric = [row for row in rows if any(table.number(cell) is not None for cell in row[:4])]
