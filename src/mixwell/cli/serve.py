@@ -1,6 +1,8 @@
 """``mixwell serve``."""
 
-import webbrowser
+import contextlib
+import sys
+import threading
 from importlib.util import find_spec
 from typing import Annotated
 
@@ -10,7 +12,7 @@ from mixwell.cli import output
 
 app = typer.Typer()
 
-_EXTRA = ("starlette", "uvicorn", "pydantic")
+_EXTRA = ("pydantic", "starlette", "uvicorn")
 
 
 @app.command()
@@ -25,12 +27,20 @@ def serve(
     The page works offline, and only this computer can reach it. Ctrl-C stops the server.
     """
     if not all(map(find_spec, _EXTRA)):
-        raise ValueError("the page needs the extra 'web'; install it with: pip install '.[web]' in mixwell's folder")
+        raise ValueError("the page needs the extra 'web'; in mixwell's folder, run: pip install '.[web]'")
+
+    import webbrowser
 
     from mixwell.web import Server
 
     server = Server(port)
-    output.note(f"mixwell is at {server.url} (Ctrl-C stops it)")
-    if not no_browser:
-        webbrowser.open(server.url)
-    server.run()
+    # A response takes the interpreter's lock several times, and a search may hold it for this long each time.
+    sys.setswitchinterval(0.0005)
+    with contextlib.suppress(KeyboardInterrupt), contextlib.closing(server.searches):
+        print(server.url, flush=True)
+        output.note("The page is at this address until you press Ctrl-C.")
+        if not no_browser:
+            # Some browsers do not return until they are closed.
+            threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
+        server.searches.warm_up()
+        server.run()
