@@ -123,6 +123,7 @@ def test_rounding_and_direction(file, text, by, miss):
         (",a,a\na,0.9,0.1\nb,0.5,0.5", "more than one column"),
         (",a,b\na,9,1\nb,5,7", "--counts"),
         (".5,.5,0,0\n" * 12, "not one square table"),
+        ("From States,To States,Periods,Tenor,Tenor\n2,2,2,1,5\n" + "90.5,9.5\n" * 6, "not one square table"),
         ("from,to,p\na,b,1", "row 'b' has no moves"),
         ("from,to,p\na,b,1\nb,A,1", "differ only in case"),
         (";a;b\na;1,250;3\nb;2;4", "1250 or 1.250"),

@@ -62,8 +62,9 @@ def find_header(table: Table) -> int | None:
         headings = {folded(row[column]) for column in columns}
         if any(folded(cell) in headings for other in others for cell in other[:8]) and "from" not in headings:
             continue
-        ends = [other[column] for other in others[index:] if len(other) >= len(row) for column in columns]
-        if (ends or table.separator != SPACES) and not any((table.number(cell) or 0) % 1 for cell in ends[:20]):
+        ends = [other[column] for other in others[index:] if len(other) > max(columns) for column in columns]
+        is_title = table.separator == SPACES and all(len(other) != len(row) for other in others[index:])
+        if not is_title and not any((table.number(cell) or 0) % 1 for cell in ends[:20]):
             return index
     return None
 
