@@ -92,7 +92,8 @@ def _guess_form(stream: TableStream, is_chain: bool) -> Form:
         return "list" if rows else "matrix"
     width = usual_width(numeric)
     numeric = [row for row in numeric if len(row) == width]
-    if width > 3 or any(not row[0] for row in rows[:3]):
+    has_broken_ends = is_chain and all((table.number(row[min(1, width - 1)]) or 0) % 1 for row in numeric[-2:])
+    if width > 3 or has_broken_ends or any(not row[0] for row in rows[:3]):
         return "matrix"
     if len(numeric) > width + 1 or all(table.number(row[1]) is None for row in numeric):
         return "list"
