@@ -6,12 +6,15 @@ import { targetOf } from "./question.js";
 
 // A long text is drawn a part at a time.
 const PART = 1200;
+// The solver may drop a pinned letter's accent.
+const COLLATOR = new Intl.Collator("en", { sensitivity: "base" });
 
 export const stacked = (symbol, letter) => element("span", "cell", visible(symbol), element("b", "", visible(letter)));
 
 export class Board {
   #answer = null;
   #pins = new Map();
+  #searching = false;
   /** Where each part begins among the answer's cells, and which of the cells is at each place. */
   #starts = [0];
   #indexAt = [];
@@ -44,8 +47,9 @@ export class Board {
     this.#place = 0;
   }
 
-  show(answer, pins) {
-    [this.#answer, this.#pins, this.#starts, this.#indexAt] = [answer, pins, [0], []];
+  /** While `searching`, the pins are shown in place of the answer's letters. Afterwards, only those that it holds. */
+  show(answer, pins, searching) {
+    [this.#answer, this.#pins, this.#searching, this.#starts, this.#indexAt] = [answer, pins, searching, [0], []];
     answer.cells.forEach(([, plain, , place], index) => {
       if (place !== null) this.#indexAt[place] = index;
       const length = index + 1 - this.#starts.at(-1);
@@ -72,7 +76,10 @@ export class Board {
   #cell(index) {
     const [written, plain, symbol, place, doubtful] = this.#answer.cells[index];
     const pin = place === null ? undefined : this.#pins.get(targetOf({ symbol, place }, this.#answer.kind));
-    return { written, plain, symbol, place, pin, state: pin ? "pinned" : doubtful ? "doubtful" : "" };
+    const held = pin !== undefined && COLLATOR.compare(pin, plain) === 0;
+    const awaited = pin !== undefined && !held && this.#searching;
+    const state = held || awaited ? "pinned" : doubtful ? "doubtful" : "";
+    return { written, plain, symbol, place, pin, state, letter: awaited ? pin : plain };
   }
 
   get #selected() {
@@ -96,11 +103,10 @@ export class Board {
     let [word, text] = [null, ""];
     [this.#part, this.#drawn] = [part, new Map()];
     for (let index = start; index < end; index++) {
-      const { written, plain, place, pin, state } = this.#cell(index);
+      const { written, plain, place, letter, state } = this.#cell(index);
       text += plain;
       if (place !== null || plain.trim()) {
-        // A pin is shown before the search that it starts has answered.
-        const cell = stacked(written, pin && pin !== plain.toLowerCase() ? pin : plain);
+        const cell = stacked(written, letter);
         if (state) cell.classList.add(state);
         if (place !== null) this.#drawn.set((cell.dataset.place = place), cell);
         if (!word) pieces.push((word = element("span", "word")));

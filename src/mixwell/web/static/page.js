@@ -133,7 +133,7 @@ function render() {
   showKnown(question, ask);
   showAlternatives(question, searching ? null : answer, ask);
   showKey(question, answer, (symbol) => board.selectSymbol(symbol));
-  if (answer) board.show(answer, question.pins);
+  if (answer) board.show(answer, question.pins, searching);
   byId("result").ariaBusy = String(searching);
   // The keyboard keeps its place when the button that it was on goes away.
   if (!focused.isConnected || focused.hidden) byId("summary").focus({ preventScroll: true });
