@@ -1,13 +1,9 @@
 """Simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983), with temperatures and restarts that tune themselves.
 
-A chain makes a series of runs from hot to cold, each of which measures the temperatures for the next. While longer
-runs find better states they grow quickly, and the last takes most of the budget, as a large problem needs. When they
-stop finding better ones they grow slowly, and bursts of much shorter runs come between them: a small, rugged problem
-needs many restarts, and on some a slow run settles into the same wrong valley every time.
+A chain makes a series of runs from hot to cold, each of which measures the temperatures for the next.
 """
 
 import functools
-import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from typing import Any
@@ -19,15 +15,13 @@ from mixwell.engine.budget import Budget
 from mixwell.engine.chains import Chain, Limits, Run, new_chains, resumed
 from mixwell.engine.executors import capacity
 from mixwell.engine.loops import Floats, cool
+from mixwell.engine.restarts import Restarts
 from mixwell.engine.results import Progress, Result, Trace
 from mixwell.engine.runners import Runner, require_sound, runner_for
 from mixwell.engine.schedule import BOILING, STAGES, Range, checked_temperatures
 from mixwell.threads import thread_count
 
 _FIRST_SWEEPS = 16
-# Longer runs are believed in until this many have failed to find a better state.
-_PATIENCE = 3
-_BURST_SHARE = 0.4
 
 
 def anneal(
@@ -92,9 +86,7 @@ class Annealer(Chain):
         self.range: Range | None = None
         self.measured: tuple[Range, Floats] | None = None  # the range and the scores of the last whole run
         self._given: Floats | None = None
-        self._next_length = self._first_length = float(max(STAGES, _FIRST_SWEEPS * runner.sweep(working)))
-        self._burst = 0.0  # the steps still owed to short runs
-        self._failures = 0
+        self._restarts = Restarts(max(STAGES, _FIRST_SWEEPS * runner.sweep(working)))
         self._traces: list[Trace] = []
         # The run under way.
         self._temperatures, self._scores = np.ones(1), np.full(1, np.nan)
@@ -132,41 +124,33 @@ class Annealer(Chain):
 
     def _begin_run(self, affordable: int) -> None:
         self._traces.append(self._run_trace())
-        length, short = int(self._next_length), max(math.sqrt(self._first_length * self._next_length) / 2, STAGES)
-        self._is_short = self._given is None and short <= min(self._burst, affordable / 2)
+        self._is_short, self._is_last = False, self._given is not None
         if self._given is not None:
-            self._temperatures, self._is_last = self._given, True
+            self._temperatures, self._length = self._given, affordable
         elif self.range is None:
-            length = min(STAGES, max(2, affordable // 10))
-            self._temperatures = np.full(length, BOILING)
-        elif self._is_short:
-            length, self._temperatures = int(short), self.range.stages()
-            self._burst -= short
+            self._length = min(STAGES, max(2, affordable // 10))
+            self._temperatures = np.full(self._length, BOILING)
         else:
-            if self.measured is None:  # the range is still a guess, and must be measured however small the budget
-                self._next_length = length = max(STAGES, min(length, affordable // 16))
             self._temperatures = self.range.stages()
-            self._is_last = affordable < length * (8 if self._failures < _PATIENCE and self.measured else 2)
-        self._length, self._done = affordable if self._is_last else length, 0
-        self._scores = np.full(len(self._temperatures), np.nan)
+            self._length, self._is_short = self._restarts.next_run(affordable)
+            self._is_last = self._length == affordable
+        self._done, self._scores = 0, np.full(len(self._temperatures), np.nan)
         self._steps_before, self._best_before = self.steps, self.best_score
 
     def _end_run(self, runner: Runner) -> None:
         self.finished |= self._is_last
         # Cold steps are the quickest, and the next run begins hot.
         self.speed = self.steps / self.busy
-        if self._given is not None or self._is_short or np.isnan(self._scores).any():
+        if self._given is not None or np.isnan(self._scores).any():
             return
         if self.range is None:
             self.range = Range.guessed(self._scores)
             return
-        self.measured, self.range = (self.range, self._scores), self.range.refined(self._scores)
-        self.score = self.rescored(runner, self.working, self.score)
-        self.best_score = self.rescored(runner, self.best, self.best_score)
-        improved = self.best_score > self._best_before + 1e-13 * abs(self._best_before)
-        self._failures += not improved
-        self._next_length *= (4 if improved else 2) if self._failures < _PATIENCE else (1.5 if improved else 1.2)
-        self._burst = 0.0 if self._failures < _PATIENCE else _BURST_SHARE * self._length
+        if not self._is_short:
+            self.measured, self.range = (self.range, self._scores), self.range.refined(self._scores)
+            self.score = self.rescored(runner, self.working, self.score)
+            self.best_score = self.rescored(runner, self.best, self.best_score)
+        self._restarts.learn(self._is_short, self.best_score > self._best_before + 1e-10 * abs(self._best_before))
 
     def ladder(self, coldest: float | None) -> Floats:
         """Temperatures for replica exchange, from `coldest` or else from where little is left to decide."""

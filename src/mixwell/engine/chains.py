@@ -37,7 +37,7 @@ class Chain(ABC):
     """What a chain carries from round to round, and into a run that resumes it."""
 
     def __init__(self, runner: Runner, working: Any, score: float, rng: Any) -> None:
-        self.rng = rng
+        self.rng, self.kind = rng, type(runner.problem).__name__
         self.best, self.best_score = runner.snapshot(working), score
         self.large = runner.compiled and runner.weight(working) > _LARGE_STATE
         self.steps = self.accepted = self.inherited_steps = 0
@@ -134,7 +134,7 @@ def resumed(result: Any, kind: type[AnyChain], runner: Runner, **settings: Any) 
         raise ValueError("resume must be a result from the same function: anneal, sample or temper")
     if given := [name for name, value in settings.items() if value is not None]:
         raise ValueError(f"a resumed run keeps its own {' and '.join(given)}; leave that out")
-    if not runner.knows(result.best_state, result.best_score):
+    if chains[0].kind != type(runner.problem).__name__ or not runner.knows(result.best_state, result.best_score):
         raise ValueError(
             "resume is a result for another problem: its best state does not fit here, or has another score"
         )

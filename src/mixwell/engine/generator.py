@@ -1,6 +1,7 @@
 """The `rng` that plain Python problems are given."""
 
 import random
+from math import floor
 from typing import Any
 
 import numpy as np
@@ -24,26 +25,33 @@ class QuickGenerator(np.random.Generator):
     def __reduce__(self) -> tuple[Any, ...]:
         return QuickGenerator, (self.bit_generator, self._scalars)
 
-    def random(self, *arguments: Any, **options: Any) -> Any:
-        return super().random(*arguments, **options) if arguments or options else self._uniform()
+    # These two spell out NumPy's arguments, since gathering them would cost as much as the draw.
 
-    def integers(self, low: Any, high: Any = None, size: Any = None, *arguments: Any, **options: Any) -> Any:
+    def random(self, size: Any = None, dtype: Any = np.float64, out: Any = None) -> Any:  # type: ignore[override]
+        return self._uniform() if size is None and out is None else super().random(size, dtype, out)
+
+    def integers(  # type: ignore[override]
+        self, low: Any, high: Any = None, size: Any = None, dtype: Any = None, endpoint: bool = False
+    ) -> Any:
         if high is None:
             low, high = 0, low
-        if type(low) is int and type(high) is int and 0 < high - low <= _WIDEST and not (arguments or options):
+        if type(low) is int is type(high) and 0 < (span := high - low) <= _WIDEST and dtype is None and not endpoint:
             if size is None:
-                return low + int(self._uniform() * (high - low))
+                return low + floor(self._uniform() * span)
             if type(size) is int and 0 < size <= _FEW:
-                return np.array([low + int(self._uniform() * (high - low)) for _ in range(size)])
-        return super().integers(low, high, size, *arguments, **options)
+                return self._few(low, span, size)
+        return super().integers(low, high, size, np.int64 if dtype is None else dtype, endpoint)
+
+    def _few(self, low: int, span: int, size: int) -> Any:
+        return np.array([low + floor(self._uniform() * span) for _ in range(size)])
 
     def choice(self, a: Any, size: Any = None, replace: bool = True, *arguments: Any, **options: Any) -> Any:
         if not (arguments or options):
             if size is None and isinstance(a, list | tuple | range | str) and a:
-                return a[int(self._uniform() * len(a))]
+                return a[floor(self._uniform() * len(a))]
             if type(a) is int and (size is None or replace):
                 return self.integers(a, None, size)
             if type(a) is int and size == 2 <= a <= _WIDEST:
-                first, second = int(self._uniform() * a), int(self._uniform() * (a - 1))
+                first, second = floor(self._uniform() * a), floor(self._uniform() * (a - 1))
                 return np.array((first, second + (second >= first)))
         return super().choice(a, size, replace, *arguments, **options)

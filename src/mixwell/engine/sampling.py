@@ -119,7 +119,7 @@ def temper(
             coldest = None if temperature is None else checked_temperature(temperature)
             surveyor, spent = _survey(runner, limits, root, cancel)
             left = limits.time_limit and max(limits.time_limit - spent, 1e-6)
-            limits = Limits(max(limits.steps - surveyor.steps, 1), left, limits.target)
+            limits = Limits(limits.steps - surveyor.steps, left, limits.target)
             team = _samplers(runner, limits, surveyor.ladder(coldest), plan, count, root)
             team[0].inherit(surveyor)
     result = _draw(Run(runner, team, jobs, executor), limits, progress, cancel, "run longer")

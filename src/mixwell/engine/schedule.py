@@ -20,7 +20,7 @@ STAGES = 100
 BOILING = 1e300
 
 # The stages at which a run is at `melted`, `hot`, `cold` and `frozen`.
-_KNOTS = (0, 3, 91, STAGES - 1)
+_KNOTS = (0, 2, 85, STAGES - 1)
 _HOT_GAP = 0.45
 _COLD_LOOSENESS = 0.1
 _LADDER_GAP = 0.7

@@ -36,7 +36,8 @@ def accepts(log_ratio: float, rng: Any) -> bool:
         return True
     if log_ratio != log_ratio:
         raise ValueError(NOT_A_NUMBER)
-    return bool(rng.random() < math.exp(log_ratio))
+    draw: float = rng.random()
+    return draw < math.exp(log_ratio)
 
 
 @compiled_form_of(accepts)

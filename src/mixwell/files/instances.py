@@ -122,6 +122,8 @@ def _qaplib(table: Table) -> Floats | None:
         return None
     (size, *extras), cells = rows[kept[0]], [cell for index in kept[1:] for cell in rows[index]]
     count = int(size)
+    if not cells and len(extras) == 2 * count**2:  # all on one line
+        cells, extras = extras, []
     # Some files give the best known cost after the size.
     if len(extras) > 2 or (extras and len(cells) != 2 * count**2) or count < 1:
         return None
