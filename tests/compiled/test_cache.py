@@ -89,6 +89,19 @@ def test_two_first_runs_at_once_leave_a_cache_that_the_next_run_loads(project):
     assert project.compiled_files() == before
 
 
+def test_a_class_whose_module_cannot_be_imported_loads_from_the_cache(project):
+    project.edit("script.py", "class Sum", '__name__ = "gone"\nclass Sum')
+    project.edit("script.py", "@kernel", '__name__ = "__main__"\n@kernel')
+    project.edit("script.py", "+ 100", "+ len(np.zeros(100))")
+    project.edit("script.py", "import helpers", "import helpers, numpy as np")
+    assert [project.run(), project.run()] == [1121, 1121]
+
+
+def test_a_recursive_helper_survives_a_second_run(project):
+    project.edit("helpers.py", "FACTOR * number", "0 if number == 0 else FACTOR + doubled(number - 1)")
+    assert [project.run(), project.run()] == [1121, 1121]
+
+
 def test_edits_in_any_file_are_noticed(project):
     assert project.run() == 1121
     project.edit("helpers.py", "FACTOR = 2", "FACTOR = 3 ")

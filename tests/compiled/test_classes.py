@@ -29,7 +29,7 @@ def evaluate(record):
 
 
 def test_a_class_defined_again_runs_its_new_code():
-    notebook = {"__name__": "__main__"}
+    notebook = {}
     for term in (1, 2, 1):
         exec(CELL.format(term), notebook)
         assert evaluate(notebook["Answer"](10)) == 10 + term

@@ -92,12 +92,15 @@ def test_the_shared_argument_is_sent_once_and_errors_come_back(client):
             packings.append(1)
             return list, ([100],)
 
+    def holders():
+        return client.run_on_scheduler(lambda dask_scheduler: {key for key in dask_scheduler.tasks if "hold" in key})
+
+    earlier = holders()
     workers = Workers(Heavy(), executor=client)
     for _ in range(2):
         assert list(workers.map(lambda shared, task: shared[0] + task, range(20))) == list(range(100, 120))
     assert packings == [1]
-    kinds = client.run_on_scheduler(lambda dask_scheduler: [task.prefix.name for task in dask_scheduler.tasks.values()])
-    assert kinds.count("hold") == 1
+    assert len(holders() - earlier) == 1
     with pytest.raises(IndexError):
         list(workers.map(lambda shared, task: shared[task], [5]))
     assert capacity(client) == 2

@@ -81,13 +81,13 @@ class Fingerprint:
         self._write(getattr(value, "__qualname__", None))
         if hasattr(value, "__wrapped__"):  # a kernel, an intrinsic or a user's own compiled function
             self._add([*sorted(getattr(value, "targetoptions", {}).items()), value.__wrapped__], ())
-        elif isinstance(value, np.ufunc) or is_library(getattr(value, "__module__", None)):
-            self._write(getattr(value, "__module__", None), getattr(value, "__name__", None))
         elif is_record(value):
             self.records.append(value)
             self._write(value._fields)
             self._add(value.__new__.__defaults__, ())
             self._add(list(methods(value).items()), ())
+        elif isinstance(value, np.ufunc) or is_library(getattr(value, "__module__", None)):
+            self._write(getattr(value, "__module__", None), getattr(value, "__name__", None))
         elif isinstance(value, FunctionType):
             used = names_in(value.__code__)
             found = [value.__globals__[name] for name in used if name in value.__globals__]
@@ -100,7 +100,7 @@ class Fingerprint:
 
 def is_library(module: str | None) -> bool:
     """Whether a module's functions are Numba's to implement."""
-    return (module or "builtins").partition(".")[0] in _LIBRARIES
+    return (module or "").partition(".")[0] in _LIBRARIES
 
 
 def names_in(code: CodeType) -> tuple[str, ...]:

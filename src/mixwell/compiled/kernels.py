@@ -5,6 +5,7 @@ stay plain functions otherwise. A NamedTuple keeps its methods inside a kernel, 
 problem at the speed of a hand-written one.
 """
 
+import contextlib
 import functools
 import logging
 import threading
@@ -91,7 +92,15 @@ def _dispatcher(function: FunctionType, records: tuple[type, ...]) -> Callable[.
             dispatcher.enable_caching()
         finally:
             numba.config.CACHE_DIR = usual
+        dispatcher._cache.save_overload = functools.partial(_save, dispatcher._cache.save_overload)
     return cast(Callable[..., Any], dispatcher)
+
+
+def _save(save: Callable[[Any, Any], None], signature: Any, compiled: Any) -> None:
+    """Cache compiled code if the disk has room, and unless it has a recursive call, which crashes when loaded again."""
+    if "numba.unresolved" not in compiled.library.get_llvm_str():
+        with contextlib.suppress(OSError):
+            save(signature, compiled)
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

@@ -67,7 +67,8 @@ class _Copier:
 
     def _blank(self, original: FunctionType) -> FunctionType:
         cells = tuple(CellType() for _ in original.__closure__ or ())
-        copy = FunctionType(original.__code__, {"__name__": original.__module__}, None, original.__defaults__, cells)
+        # Loading cached code imports its module, and a user's may not be there to import, as on a cluster.
+        copy = FunctionType(original.__code__, {"__name__": __name__}, None, original.__defaults__, cells)
         # Machine code is linked by name, so two versions of one function must not share theirs.
         copy.__qualname__ = f"{original.__qualname__}_{self._digest}"
         return copy
