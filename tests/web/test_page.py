@@ -54,8 +54,8 @@ def reading(page):
     return page.text_content("#plaintext")
 
 
-def type_at(page, place, letters):
-    page.click(f"[data-place='{place}']")
+def type_at(page, position, letters):
+    page.click(f"[data-position='{position}']")
     page.keyboard.type(letters)
 
 
@@ -78,19 +78,19 @@ def test_paste_and_solve(page):
     assert page.text_content("#facts").startswith("Simple substitution in English · confidence")
     pairs = page.locator("#cells .cell").all_text_contents()
     assert pairs == [symbol + letter for symbol, letter in zip(CIPHER, PLAIN, strict=True) if letter != " "]
-    cell, letter = (page.locator(f"[data-place='{JOKE}']{inner}").bounding_box() for inner in ("", " b"))
+    cell, letter = (page.locator(f"[data-position='{JOKE}']{inner}").bounding_box() for inner in ("", " b"))
     assert (letter["x"], letter["width"]) == (cell["x"], cell["width"])
     assert letter["y"] > cell["y"]
-    expect(page.locator(f"[data-place='{JOKE}'] b")).to_have_css("border-bottom-style", "dotted")
-    expect(page.locator("[data-place='0'] b")).to_have_css("border-bottom-style", "none")
+    expect(page.locator(f"[data-position='{JOKE}'] b")).to_have_css("border-bottom-style", "dotted")
+    expect(page.locator("[data-position='0'] b")).to_have_css("border-bottom-style", "none")
 
 
 def test_pin_solve_again_and_undo(page):
     paste(page, CIPHER)
     reading(page)
-    page.click(f"[data-place='{JOKE}']")
+    page.click(f"[data-position='{JOKE}']")
     assert page.locator("#cursor").bounding_box() == pytest.approx(
-        page.locator(f"[data-place='{JOKE}']").bounding_box(), abs=1
+        page.locator(f"[data-position='{JOKE}']").bounding_box(), abs=1
     )
     page.keyboard.type("W")
     assert reading(page) == PLAIN.replace("joke", "woke")
@@ -177,6 +177,15 @@ def test_open_a_file_copy_the_text_and_download_the_key(page):
     with page.expect_download() as download:
         page.click("#download")
     assert mixwell.decrypt(CIPHER, mixwell.load_key(download.value.path())) == PLAIN
+
+
+def test_letters_left_in_clear_are_passed_over(page):
+    page.click("summary")
+    page.select_option("#symbols", "a-z")
+    paste(page, mixwell.encrypt(f"Café: {PLAIN}", mixwell.random_key(rng=1)))
+    reading(page)
+    type_at(page, 2, "ft")
+    assert (reading(page), chips(page)[1]) == (f"Café: {PLAIN}", f"{CIPHER[0].lower()} = t")
 
 
 def test_a_long_text_is_shown_in_parts(page):

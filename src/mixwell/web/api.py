@@ -95,7 +95,7 @@ async def _stream(events: asyncio.Queue[dict[str, Any]], send: Send) -> None:
         raise HTTPException(event["status"], event["error"])
     await send({"type": "http.response.start", "status": 200, "headers": [(b"content-type", b"application/x-ndjson")]})
     while True:
-        line = json.dumps(event, allow_nan=False, separators=(",", ":")) + "\n"
+        line = json.dumps(event, allow_nan=False, check_circular=False, separators=(",", ":")) + "\n"
         await send({"type": "http.response.body", "body": line.encode(), "more_body": "progress" in event})
         if "progress" not in event:
             return

@@ -40,7 +40,7 @@ class Question(BaseModel):
 def answer_from(solution: Solution) -> dict[str, Any]:
     """What ``mixwell crack --json`` prints, with the alignment, the key's file, and how to adopt each alternative."""
     cells = solution.cells()
-    symbols = {cell.symbol for cell in cells}
+    symbols = {cell.symbol for cell in cells} if solution.alternatives else set()
     return solution.as_json() | {
         "cells": cells,
         "key_document": key_document(solution.key),

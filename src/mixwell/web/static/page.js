@@ -4,13 +4,15 @@ import { crack, getExample, getSetup } from "./api.js";
 import { Board } from "./board.js";
 import { byId, say, sentence } from "./dom.js";
 import { argumentsOf, newQuestion, withChoices, withPins, withoutPin } from "./question.js";
-import { described, showAlternatives, showKey, showKnown, showVerdict } from "./report.js";
+import { showAlternatives, showKey, showKnown, showVerdict } from "./report.js";
 import { drawTrace } from "./trace.js";
 
 const MENUS = ["kind", "language", "symbols", "spaces"];
 // Milliseconds before a search shows itself, so that a quick one causes no flicker.
 const PATIENCE = 150;
 const MOST_UNDONE = 100;
+// Characters from which the answer is taller than the form beside it.
+const LONG = 250;
 
 /** Each step has a question, its phase, its answer so far and its trace. The last step is the one on show. */
 const steps = [];
@@ -46,6 +48,7 @@ function typedQuestion() {
 }
 
 function ask(question, options = {}) {
+  if (steps.at(-1)?.phase === "failed") steps.pop();
   const last = steps.at(-1);
   const sameText = last?.question.text === question.text;
   if (!sameText) board.rewind();
@@ -73,18 +76,21 @@ async function run(step) {
     else drawTrace(step.trace, step.seconds);
     drawn = step.answer;
   }, PATIENCE);
+  const onProgress = ({ best, ...point }) => {
+    const hypothesis = best ? JSON.stringify([best.kind, best.language, best.form]) : step.trace.at(-1)?.hypothesis;
+    step.trace.push({ ...point, hypothesis });
+    step.answer = best ?? step.answer;
+  };
   try {
-    step.answer = await crack({ ...argumentsOf(step.question), rng: 0, ...step.options }, signal, ({ best, ...point }) => {
-      step.answer = best ?? step.answer;
-      step.trace.push({ ...point, hypothesis: best ? described(best) + best.form.spaces : step.trace.at(-1)?.hypothesis });
-    });
+    step.answer = await crack({ ...argumentsOf(step.question), rng: 0, ...step.options }, signal, onProgress);
     Object.assign(step, { phase: "done", seconds: elapsed() });
     render();
   } catch (error) {
     if (signal.aborted) return;
     // A pin or crib that cannot hold is taken back. A text that cannot be read stays, to be mended.
-    if (steps.at(-2)?.question.text === step.question.text && steps.at(-2).phase !== "failed") undo();
-    else {
+    if (steps.at(-2)?.question.text === step.question.text) {
+      undo();
+    } else {
       step.phase = step.answer ? "stopped" : "failed";
       render();
     }
@@ -111,7 +117,7 @@ function undo() {
   }
   say("error", "");
   setChoices(step.question.choices);
-  if (["searching", "failed"].includes(step.phase)) run(step);
+  if (step.phase === "searching") run(step);
   else render();
 }
 
@@ -133,6 +139,7 @@ function render() {
   showKnown(question, ask);
   showAlternatives(question, searching ? null : answer, ask);
   showKey(question, answer, (symbol) => board.selectSymbol(symbol));
+  document.querySelector("main").classList.toggle("long", answer?.plaintext.length > LONG);
   if (answer) board.show(answer, question.pins, searching);
   byId("result").ariaBusy = String(searching);
   // The keyboard keeps its place when the button that it was on goes away.
@@ -152,7 +159,8 @@ function solveText(text) {
 
 async function textOf(file) {
   if (file.size > limits.request_bytes) {
-    throw new Error(`the file is past the limit of ${limits.request_bytes.toLocaleString("en")} bytes; use the command mixwell crack`);
+    const limit = limits.request_bytes.toLocaleString("en");
+    throw new Error(`the file is past the limit of ${limit} bytes; use the command mixwell crack`);
   }
   const text = await file.text();
   if (/[\0\uFFFD]/.test(text)) throw new Error("the file is not UTF-8 text; save it as UTF-8, or paste its text");

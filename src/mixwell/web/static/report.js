@@ -11,7 +11,7 @@ const CLOSE = 30;
 const nameOf = (menu, value) => [...byId(menu).options].find((option) => option.value === value)?.text ?? value;
 const percent = (chance) => (chance < 0.005 ? "<1%" : `${Math.min(Math.round(100 * chance), 99)}%`);
 
-export const described = ({ kind, language }) => `${nameOf("kind", kind)} in ${nameOf("language", language)}`;
+const described = ({ kind, language }) => `${nameOf("kind", kind)} in ${nameOf("language", language)}`;
 
 /** `phase` is "searching", "stopped" or "done"; `answer` may be null before it is done. */
 export function showVerdict(answer, phase) {
@@ -93,9 +93,8 @@ export function showKey(question, answer, onSymbol) {
   if (isPeriodic(answer.kind)) return fill("key", [element("code", "", [answer.key].flat().join(" ")), ...remark]);
   const pairs = Object.entries(answer.key).sort(([a], [b]) => a.length - b.length || (a < b ? -1 : 1));
   const cells = pairs.map(([symbol, letter]) => {
-    const cell = stacked(symbol, letter);
-    if (question.pins.has(symbol)) cell.classList.add("pinned");
-    else if (answer.doubtful.includes(symbol)) cell.classList.add("doubtful");
+    const state = question.pins.has(symbol) ? "pinned" : answer.doubtful.includes(symbol) ? "doubtful" : "";
+    const cell = stacked(symbol, letter, state);
     cell.addEventListener("click", () => onSymbol(symbol));
     return cell;
   });

@@ -21,5 +21,8 @@ export function drawTrace(points, seconds) {
   byId("trace-high").textContent = high.toLocaleString("en");
   byId("trace-low").textContent = low.toLocaleString("en");
   const [latest, steps] = [values.at(-1), points.at(-1).steps].map((value) => Math.round(value).toLocaleString("en"));
-  figure.querySelector("figcaption").textContent = `Log-likelihood ${latest} after ${seconds.toFixed(1)} s and ${steps} steps`;
+  const broken = strokes.slice(1).some((stroke) => stroke.startsWith("M"));
+  figure.querySelector("figcaption").textContent =
+    `Log-likelihood ${latest} after ${seconds.toFixed(1)} s and ${steps} steps.` +
+    (broken ? " At a break, another kind, language or form took the lead." : "");
 }
