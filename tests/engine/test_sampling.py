@@ -124,3 +124,10 @@ def test_tempering_crosses_the_barrier(two_wells):
     assert (result.states > 0).mean() == pytest.approx(0.75, abs=0.06)
     assert result.temperatures[0] == 1
     assert (result.exchange_rates > 0.25).all()
+
+
+@pytest.mark.filterwarnings("error")
+def test_rounding_in_the_running_score_is_not_taken_for_disagreement(ring):
+    result = sample(ring._replace(logs=np.array([0.1, 37.3, 36.9, -0.7, 11.11])), steps=10**6, temperature=30, rng=0)
+    assert len(np.unique(result.draws["score"])) == 5
+    assert result.r_hat["score"] < 1.001

@@ -4,6 +4,7 @@ import contextlib
 import linecache
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -13,6 +14,7 @@ from mixwell.compiled import Stream, kernel
 from mixwell.compiled.fingerprint import methods
 
 _FAILURES = (errors.NumbaError, errors.UnsupportedBytecodeError)
+_PACKAGES = Path(numba.__file__).resolve().parent, Path(__file__).resolve().parents[1]
 _NOISE = re.compile(r"Failed in \w+ mode pipeline|During:|$")
 
 
@@ -83,11 +85,13 @@ def _reason(message: str) -> str:
     lines = [line.strip() for line in re.sub(r"\x1b\[[0-9;]*m", "", message).splitlines()]
     said = [line for line in lines if not _NOISE.match(line)]
     reason = said[0] if not said[0].endswith(":") else " ".join(said[:2]).replace(">>> ", "")
-    reason = re.sub(r"_[0-9a-f]{20}\b|Function\(<[\w -]*?(?=\w+[ >]?(?:at 0x\w+)?>\))| ?(?:at 0x\w+)?>\)", "", reason)
-    if found := re.search(r'File "([^"]+)", line (\d+)', message):
-        source = linecache.getline(found[1], int(found[2])).strip()
-        reason += f"\n  {found[1]}, line {found[2]}" + (f": {source}" if source else "")
-    if "Stream" in reason:
+    reason = re.sub(r"Function\(<(?:built-in )?function (\w+)[^)]*\)|_[0-9a-f]{20}\b", r"\1", reason)
+    about_rng = re.search(r"(?:type |args=\()Stream\(|Stream\.\w+ at", message)
+    for file, line in re.findall(r'File "([^"]+)", line (\d+)', message):
+        if not any(Path(file).resolve().is_relative_to(package) for package in _PACKAGES):
+            reason += f"\n  {file}, line {line}: {linecache.getline(file, int(line)).strip()}".removesuffix(": ")
+            break
+    if about_rng:
         offered = ", ".join(name for name in methods(Stream) if name != "bits")
-        return f"{reason}\nIn compiled code, rng draws one value a call, with: {offered}."
+        return f"{reason}\nIn compiled code, rng draws one value a call, with: {offered}; choice takes an array or a tuple."
     return f"{reason}\nKeep to numbers, tuples, NumPy arrays and ordinary methods, or use the plain mixwell.Problem."

@@ -16,8 +16,8 @@ Draws = NDArray[np.float64]
 MAX_R_HAT = 1.01
 MIN_ESS_PER_CHAIN = 100
 _LEAST_DRAWS = 4
-# `doubt` runs unasked, so of a large array it looks at this many entries, evenly spread.
-_ENTRIES = 8
+# `doubt` runs unasked, so of a large array it looks at about this many entries and draws, evenly spread.
+_ENTRIES, _DRAWS = 8, 20_000
 
 
 class ConvergenceWarning(UserWarning):
@@ -40,7 +40,7 @@ def doubt(draws: Mapping[str, NDArray[Any]]) -> str | None:
         chains, count = values.shape[:2]
         if count < MIN_ESS_PER_CHAIN:
             return f"{count} draws a chain are too few to judge"
-        entries = values.reshape(chains, count, -1)
+        entries = values.reshape(chains, count, -1)[:, :: count // _DRAWS | 1]
         for place in np.linspace(0, entries.shape[2] - 1, min(entries.shape[2], _ENTRIES), dtype=int):
             label = name + (str(list(map(int, np.unravel_index(place, values.shape[2:])))) if values.ndim > 2 else "")
             if (spread := r_hat(entries[:, :, place])) > MAX_R_HAT:

@@ -132,7 +132,7 @@ def gathered(chains: Sequence[Sampler]) -> dict[str, Any]:
     scores, *rest = each_array(
         lambda *parts: np.stack([part[kept] for part in parts]), *(chain.record() for chain in chains)
     )
-    states = None
+    scores, states = _without_drift(scores), None
     if first.plan.observe is not None:
         named = dict(zip(first.plan.observe, rest, strict=True))
     else:
@@ -147,6 +147,15 @@ def gathered(chains: Sequence[Sampler]) -> dict[str, Any]:
         "temperatures": first.temperatures.copy(),
         "exchange_rates": np.minimum(sum(chain.swaps for chain in chains) / max(offers, 1), 1.0),
     }
+
+
+def _without_drift(scores: Floats) -> Floats:
+    """Make scores equal that differ only by rounding, which each chain gathers in its own way and R-hat would notice."""
+    values, places = np.unique(scores, return_inverse=True)
+    if not (values % 1).any():
+        return scores
+    is_new = np.diff(values, prepend=-np.inf) > 1e-10 * np.abs(values).max()
+    return np.reshape(values[is_new][np.cumsum(is_new) - 1][places], scores.shape)
 
 
 def _named(states: Any) -> tuple[Any, dict[str, NDArray[Any]]]:

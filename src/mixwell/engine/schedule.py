@@ -1,9 +1,9 @@
 """Temperatures, found from how the score answers to them.
 
-Let gap(T) be how far the score at temperature T lies below the frozen score. A hot chain learns nothing until the gap
-is about half of a random state's. And gap(T) / T counts the parts of the state that are still loose, whatever their
-scale, so little is left to decide once it has fallen far below its peak. A run spends nearly all its steps between
-those two temperatures, and a few on either side, which lets each run measure them again for the next.
+Let gap(T) be how far the score at temperature T lies below the frozen score. A hot chain learns little until the gap
+is about a quarter of a random state's. And gap(T) / T counts the parts of the state that are still loose, whatever their
+scale, so little is left to decide once it has fallen far below its peak. A run spends most of its steps between
+those two temperatures, and the rest on either side, which lets each run measure them again for the next.
 """
 
 import math
@@ -19,10 +19,10 @@ STAGES = 100
 #: At this temperature every possible move is accepted.
 BOILING = 1e300
 
-# The stages at which a run is at `melted`, `hot`, `cold` and `frozen`.
-_KNOTS = (0, 2, 85, STAGES - 1)
-_HOT_GAP = 0.45
-_COLD_LOOSENESS = 0.1
+# The stages at which a run is at `melted`, twice `hot`, `hot`, `cold` and `frozen`.
+_KNOTS = (0, 2, 12, 91, STAGES - 1)
+_HOT_GAP = 0.28
+_COLD_LOOSENESS = 0.025
 _LADDER_GAP = 0.7
 _MAX_RUNGS = 48
 
@@ -45,7 +45,7 @@ class Range:
         return cls(melted, melted / 2, 2 * frozen, frozen, float(scores.mean()))
 
     def stages(self) -> Floats:
-        logs = [math.log(temperature) for temperature in (self.melted, self.hot, self.cold, self.frozen)]
+        logs = np.log([self.melted, min(2 * self.hot, self.melted), self.hot, self.cold, self.frozen])
         return np.exp(np.interp(np.arange(STAGES), _KNOTS, logs))
 
     def refined(self, scores: Floats) -> "Range":
@@ -62,8 +62,9 @@ class Range:
         looseness = gaps / temperatures
         cold = temperatures[np.flatnonzero(looseness >= _COLD_LOOSENESS * looseness.max())[-1]]
         hot = _temperature_at(_HOT_GAP * whole_gap, gaps, temperatures)
-        hot = min(max(hot, 2 * cold), self.melted)
-        cold = min(cold, hot / 2)
+        if hot < 2 * cold:  # too narrow to be trusted, so it is widened both ways
+            hot = min(math.sqrt(2 * hot * cold), self.melted)
+            cold = hot / 2
         return Range(self.melted, hot, cold, min(frozen, cold / 2), random_score)
 
     def ladder(self, scores: Floats, coldest: float) -> Floats:

@@ -129,8 +129,11 @@ def _qaplib(table: Table) -> Floats | None:
         return None
     if count > MAX_SLOTS:
         raise ValueError(f"{table.name} has {count:,} slots, which is past the limit of {MAX_SLOTS:,}")
-    values = np.array([table.number(cell) for cell in cells], float)
-    if np.isnan(values).any():
+    try:
+        values = np.array(cells, float)
+    except ValueError:  # decimal commas, fractions or a fault
+        values = np.array([table.number(cell) for cell in cells], float)
+    if not np.isfinite(values).all():
         index, cell = next((i, cell) for i in kept for cell in rows[i] if table.number(cell) is None)
         raise ValueError(f"{table.place(index)}: {cell[:40]!r} is not a number")
     if len(values) != 2 * count**2:
@@ -164,8 +167,9 @@ def _coordinates(table: Table) -> tuple[Floats, Sequence[Hashable] | None] | Non
         raise ValueError(f"{table.name} must have from 1 to {MAX_SLOTS:,} slots, not {len(body):,}")
     rows = [table.rows[index] + [""] * len(header) for index in body]
     positions = np.array([[table.number(row[axis]) for axis in axes] for row in rows], float)
-    for row in np.flatnonzero(np.isnan(positions).any(axis=1))[:1]:
-        raise ValueError(f"{table.place(body[row])}: a slot needs a number for each coordinate")
+    for row, axis in np.argwhere(np.isnan(positions))[:1]:
+        column = axes[axis]
+        raise ValueError(f"{table.place(body[row])}: {header[column]} must be a number, not {rows[row][column][:40]!r}")
     names = [row[others[0]] for row in rows] if others else None
     if names and len(set(names) - {""}) < len(names):
         raise ValueError(f"{table.name}: each slot needs a name of its own; head the column of names 'slot'")

@@ -137,8 +137,8 @@ class Ising(BuiltIn):
         if degrees.mean() > self.size / 3:
             return np.float64, _DenseFlips((4 * links).toarray(), False)
         kind = np.int32 if greatest < 2**30 else np.float64
-        # If most lists can have one length cheaply, the end of the loop over them is foreseeable.
-        shortest = 2 * _BLOCK if _BLOCK < np.quantile(degrees, 0.9) <= 2 * _BLOCK else _BLOCK
+        # When most lists have one length, the processor foresees the end of the loop over them.
+        shortest = max(1, int(np.quantile(degrees, 0.75)))
         starts = np.append(0, np.cumsum(-(np.maximum(degrees, shortest) // -_BLOCK) * _BLOCK))
         neighbours, pulls = self.size + np.arange(starts[-1], dtype=np.uint32) % _SPARE, np.zeros(starts[-1], kind)
         places = np.arange(links.nnz) + np.repeat(starts[:-1] - links.indptr[:-1], degrees)
