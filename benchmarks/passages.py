@@ -8,6 +8,8 @@ import re
 import unicodedata
 from string import ascii_lowercase
 
+from mixwell.language import LANGUAGES
+
 
 def published(data, name, tuning=False):
     """The (cipher, plain) pairs of one set. Settings are tuned on the even lines, and reported on the odd ones."""
@@ -32,13 +34,15 @@ def without_accents(text):
 def passage(data, rng, length, spaced, language="en", accents=False):
     """Whole small words up to `length` characters, or `length` letters. It begins at a word, in a random genre."""
     lines = rng.choice(paragraphs(data, language))
+    written = LANGUAGES[language].spellings[-1]
+    alphabet = set(written + without_accents(written) + " ")
     while True:
         first = rng.randrange(len(lines))
         text = " ".join(lines[first : first + 3 + length // 20]).lower()
         words = re.findall(r"[^\W\d_]+", re.sub("['’]", "", text if accents else without_accents(text)))
         words = words[rng.randrange(max(len(lines[first].split()), 1)) :]
         text = (" " if spaced else "").join(words)
-        if len(text) > length and (language == "ru" or without_accents(text[: length + 1]).isascii()):
+        if len(text) > length and set(text[: length + 1]) <= alphabet:
             return text[: length + 1].rsplit(" ", 1)[0] if spaced else text[:length]
 
 
@@ -77,3 +81,17 @@ def error_rate(found, plain):
     """The share of the plaintext's letters that came out wrong."""
     found, plain = letters_of(found), letters_of(plain)
     return 1 - sum(a == b for a, b in zip(found, plain, strict=False)) / len(plain)
+
+
+def homophonic(data, rng, least_ratio, most_ratio):
+    """A cipher of 200 to 700 letters whose symbols / length is in this range, with homophones drawn at random."""
+    while True:
+        plain = passage(data, rng, rng.randint(200, 700), spaced=False)
+        homophones = dict.fromkeys(plain, 1)
+        for _ in range(round(rng.uniform(least_ratio, 1.1 * most_ratio) * len(plain)) - len(homophones)):
+            homophones[max(homophones, key=lambda letter: plain.count(letter) / homophones[letter])] += 1
+        numbers = iter(rng.sample(range(1000), sum(homophones.values())))
+        symbols = {letter: [next(numbers) for _ in range(count)] for letter, count in homophones.items()}
+        cipher = [rng.choice(symbols[letter]) for letter in plain]
+        if least_ratio < len(set(cipher)) / len(plain) <= most_ratio and len(set(cipher)) > 30:
+            return " ".join(map(str, cipher)), plain

@@ -23,8 +23,9 @@ _WORD_WEIGHT = {"spaced": 0.8, "unspaced": 0.8, "text": 0.5}
 
 
 class Run(NamedTuple):
-    """One annealing run: its best score, its length, and its score at even intervals."""
+    """One annealing run: its best key and score, its length, and its score at even intervals."""
 
+    key: NDArray[np.uint8]
     score: float
     steps: int
     trace: NDArray[np.float64]
@@ -51,7 +52,6 @@ class Attack(abc.ABC):
     needs_every_symbol: ClassVar[bool] = False
     #: The rounds that it is worth, unless it is given time for more.
     most_rounds: int
-    least_agreement: ClassVar[int] = 1
     #: The compiled form of the cipher, as `explore` takes it.
     cipher: Any
 
@@ -69,9 +69,10 @@ class Attack(abc.ABC):
         self.cribs = place_cribs(knowledge, self.sample, self.alphabet, self.size, text.form.spaces == "kept")
         self.pool: Pool | None = None
         self.best_run: Run | None = None
-        self.rounds = self.steps = 0
+        self.rounds = self.unchanged_rounds = self.steps = 0
         #: How many independent pieces of search have ended at the best reading.
         self.agreeing = 0
+        self._scouted: float | None = None
 
     def table_for(self, text: Ciphertext) -> str:
         return {"kept": "spaced", "none": "unspaced", "enciphered": "text"}[text.form.spaces]
@@ -79,6 +80,12 @@ class Attack(abc.ABC):
     @abc.abstractmethod
     def scout(self, root: int) -> float:
         """The evidence that a short search on small tables finds. It ranks languages before their words are loaded."""
+
+    def promise(self, root: int) -> float:
+        """The standing that scouting gives. It is scouted only once."""
+        if self._scouted is None:
+            self._scouted = self.scout(root)
+        return self._scouted + self.prior
 
     @abc.abstractmethod
     def tasks(self) -> Sequence[Task]:
@@ -169,21 +176,25 @@ class Attack(abc.ABC):
     @property
     def is_settled(self) -> bool:
         """Whether more search is unlikely to find better. The weaker the evidence, the more agreement it takes."""
-        if self.evidence > 60 and self.fluency > 0.8 * self.usual_fluency and self.agreeing >= self.least_agreement:
+        if self.evidence > 200 and self.fluency > 0.8 * self.usual_fluency:
             return True
-        needed = 2 if self.evidence > 30 else 3 if self.evidence > 12 else 5
+        needed = 2 if self.evidence > 80 else 3 if self.evidence > 20 else 4 if self.evidence > 10 else 6
         return self.agreeing >= needed + (not self.is_fluent) and self.evidence > 4
 
     def anneal(
         self, problem: Any, keys: NDArray[np.uint8], held: NDArray[np.bool_], schedule: Schedule, root: int
-    ) -> Run:
-        """Anneal `keys` in place, and return the best run."""
+    ) -> tuple[Run, NDArray[np.float64]]:
+        """Anneal `keys` in place, and return the best run and each run's best score."""
         traces = anneal_keys(problem, keys, held, schedule, root)
-        best = traces[traces[:, -1].argmax()]
-        return Run(float(best[-1]), schedule.steps, best[:-1].copy())
+        best = traces[:, -1].argmax()
+        return Run(keys[best].copy(), float(traces[best, -1]), schedule.steps, traces[best, :-1].copy()), traces[:, -1]
 
     def weigh(self, seeds: NDArray[np.uint8], effort: Effort) -> Pool:
         return explore(self.cipher, self.judge, seeds, effort)
+
+    def is_worth_mending(self, pool: Pool) -> bool:
+        """Words are costly to score, and cannot rescue a key that reads far worse than chance."""
+        return len(pool.scores) > 0 and (bool(self.knowledge.cribs) or self.evidence_of(pool.scores.max()) > -45)
 
     def deepen(self, root: int, jobs: int | None, budget: Budget) -> None:
         """Search for one more round. Its size and its streams do not depend on `jobs`."""
@@ -199,6 +210,7 @@ class Attack(abc.ABC):
         findings = [finding for finding in in_order(perform, range(len(tasks)), threads) if finding]
         before = self.evidence
         self.pool = Pool.merged([finding.pool for finding in findings] + ([self.pool] if self.pool else []))
+        self.unchanged_rounds = self.unchanged_rounds + 1 if self.evidence == before else 0
         self.agreeing *= self.evidence == before
         for pool, steps, run in findings:
             self.steps += steps

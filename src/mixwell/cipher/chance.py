@@ -16,7 +16,7 @@ from mixwell.language.counts import ngram_keys, run_starts
 
 # The share of words of each length from 0 in European prose, roughly. Beyond the last, each is 0.55 of the one before.
 _WORD_LENGTHS = np.log([0.004, 0.04, 0.18, 0.2, 0.15, 0.11, 0.09, 0.075, 0.055, 0.04, 0.025])
-_REPEAT = 8
+_REPEAT = 12
 
 
 def log_labellings(size: int, used: int) -> float:
@@ -56,7 +56,7 @@ def novelty(numbers: NDArray[np.int16]) -> float:
     if len(numbers) < 3 * _REPEAT:
         return 1.0
     keys = np.sort(ngram_keys(numbers, _REPEAT, 1031))  # overflow only mixes the key
-    return (len(run_starts(keys)) + _REPEAT - 1) / len(numbers)
+    return len(run_starts(keys)) / len(keys)
 
 
 def coincidence(counts: NDArray[np.intp]) -> float:

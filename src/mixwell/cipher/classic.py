@@ -67,7 +67,7 @@ def classic_search(
     key = attack.start.copy()
     key[: attack.size] = chosen + sorted(set(range(attack.size)) - set(chosen))
     attack.pool = Pool.merged([attack.weigh(key[None], Effort(2000, 6.0, 18.0))])
-    attack.steps, attack.best_run = done, Run(best_score, done, np.array(trace))
+    attack.steps, attack.best_run = done, Run(key, best_score, done, np.array(trace))
     return attack, key
 
 

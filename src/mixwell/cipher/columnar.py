@@ -71,7 +71,7 @@ class ColumnarAttack(PeriodicAttack):
     kind = "columnar"
     longest = _WIDEST
     sample_size = 320
-    most_rounds = 4
+    most_rounds = 3
     cipher: Columnar
 
     def __init__(self, text: Ciphertext, tables: Tables, knowledge: Knowledge, prior: float) -> None:

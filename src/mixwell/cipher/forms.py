@@ -56,7 +56,7 @@ def _symbol_odds(head: str, tally: collections.Counter[str]) -> dict[Symbols, fl
         elif not character.isspace():
             signs += count
     visible = max(letters + signs + digits + punctuation, 1)
-    odd = 0.0 if letters == visible and head.islower() else (len(_ODD.findall(head)) + signs) / visible
+    odd = 0.0 if letters == visible and head.islower() else max(len(_ODD.findall(head)) + signs - 1.5, 0) / visible
 
     odds: dict[Symbols, float] = {}
     if letters > 0.3 * visible:
@@ -74,7 +74,10 @@ def _symbol_odds(head: str, tally: collections.Counter[str]) -> dict[Symbols, fl
         tokens = split_tokens(head)[0]
         variety = len(set(tokens)) / max(len(tokens), 1)
         numbered = sum(any(map(str.isdigit, token)) for token in tokens) > 0.9 * len(tokens) and not signs > digits
-        if len(tokens) > 2 and ((numbered and max(map(len, tokens)) < 5) or (variety < 0.6 and len(set(tokens)) < 45)):
+        if len(tokens) > 2 and (
+            (numbered and max(map(len, tokens)) < 5)
+            or (variety < 0.6 and len(set(tokens)) < 45 and (len(tokens) > 40 or letters < 2 * len(tokens)))
+        ):
             odds["tokens"] = 4.0
         elif len(tokens) > 8 and variety < 0.75 and len(set(tokens)) <= 1000:
             odds["tokens"] = -4.0
@@ -85,18 +88,19 @@ def _space_odds(head: str, tally: collections.Counter[str]) -> dict[Spaces, floa
     lengths = [len(piece) for piece in head.split()] or [0]
     grouped = len(lengths) > 2 and len(set(lengths[:-1])) == 1 and lengths[-1] <= lengths[0]
     odds: dict[Spaces, float]
+    as_written = 0.0
     if len(lengths) == 1:
         odds = {"none": 0.0, "kept": 0.0} if lengths[0] < 16 else {"none": 0.0}
     elif grouped:
         odds = {"none": 0.0, "kept": -1.0 if len(lengths) < 6 else -8.0}
     else:
-        wordlike = _wordlike(lengths)
-        odds = {"kept": 0.0, "none": -8.0} if wordlike > -4 - len(lengths) / 5 else {"none": 0.0, "kept": -5.0}
+        as_written = _wordlike(lengths)
+        odds = {"kept": 0.0, "none": -8.0} if as_written > -4 - len(lengths) / 5 else {"none": 0.0, "kept": -5.0}
 
     # If the space is enciphered, the commonest symbol parts the text into words.
     commonest = next((c for c, _ in tally.most_common(3) if c not in "\r\n"), " ")
     if not commonest.isspace() and sum(lengths) > 20 and not (grouped and " " in tally):
-        wordlike = _wordlike([len(piece) for piece in unwrap(head).split(commonest)])
+        wordlike = _wordlike([len(piece) for piece in unwrap(head).split(commonest)]) - max(as_written, 0)
         odds["enciphered"] = 4.0 if wordlike > 12 else -1.0 if wordlike > 2 else -5.0 if wordlike > -6 else -10.0
     return odds
 

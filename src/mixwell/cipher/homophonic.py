@@ -15,15 +15,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mixwell.cipher import offers
 from mixwell.cipher.annealing import BLANK, Schedule
-from mixwell.cipher.attack import Finding, Task
+from mixwell.cipher.attack import Finding, Run, Task
 from mixwell.cipher.ciphertext import Ciphertext
-from mixwell.cipher.judge import Effort
+from mixwell.cipher.judge import NO_EFFORT, Effort
 from mixwell.cipher.knowledge import Knowledge
 from mixwell.cipher.landscape import Landscape, Position, landscape
 from mixwell.cipher.slots import SlotAttack
-from mixwell.language.grams import COST_UNIT
+from mixwell.language.grams import COST_UNIT, Grams
 from mixwell.language.tables import Tables
+
+_WARMTHS = (1.0, 1.12, 0.9)
 
 
 class Homophonic(NamedTuple):
@@ -33,7 +36,7 @@ class Homophonic(NamedTuple):
     #: How often each symbol occurs.
     counts: NDArray[np.int64]
     #: By letter: the log weight of each of its symbols, and by letter and count, the log weight of its occurrences.
-    per_symbol: NDArray[np.float64]
+    per_symbol: NDArray[Any]
     per_letter: NDArray[np.float64]
 
     def move_count(self, key: NDArray[np.uint8]) -> int:
@@ -65,31 +68,30 @@ class Reassigning(NamedTuple):
 
     cipher: Homophonic
     landscape: Landscape
-    #: Letters are proposed from this list, in which common ones occur more often; and the log of each one's share.
-    offers: NDArray[np.uint8]
-    log_shares: NDArray[np.float64]
+    offered: offers.Offers
 
     def blank(self, slots: int) -> Position:
-        return self.landscape.position(slots)
+        return self.landscape.position(slots)._replace(tally=np.zeros(2 * self.offered.width, np.int32))
 
     def begin(self, state: Position, rng: Any) -> float:
         for slot in range(len(self.cipher.counts)):
             while state.key[slot] == BLANK or not self.cipher.allowed[slot, state.key[slot]]:
-                state.key[slot] = self.offers[rng.integers(len(self.offers))]
+                state.key[slot] = rng.integers(len(self.cipher.per_symbol))
         return self.landscape.settle(state) + self.cipher.weight(state.key, state.tally)
 
     def propose(self, state: Position, rng: Any) -> tuple[tuple[int, int], float, float]:
         cipher = self.cipher
         slot = np.uint64(rng.integers(len(cipher.counts)))
-        old, new = state.key[slot], self.offers[np.uint64(rng.integers(len(self.offers)))]
-        move = int(np.int64(slot)), int(np.int64(new))
+        old = state.key[slot]
+        letter, log_hastings = self.offered.draw(state.key, slot, state.tally[self.offered.width :], rng)
+        move, new = (int(np.int64(slot)), letter), np.uint8(letter)
         if old == new or state.held[slot] or not cipher.allowed[slot, new]:
             return move, -np.inf, 0.0
         count, had, has = cipher.counts[slot], state.tally[old], state.tally[new]
         change = self.landscape.change(state, move[0], move[1] - old) + cipher.per_symbol[new] - cipher.per_symbol[old]
         change += cipher.per_letter[old, np.uint64(had - count)] - cipher.per_letter[old, np.uint32(had)]
         change += cipher.per_letter[new, np.uint64(has + count)] - cipher.per_letter[new, np.uint32(has)]
-        return move, change, self.log_shares[old] - self.log_shares[new]
+        return move, change, log_hastings
 
     def apply(self, state: Position, move: tuple[int, int]) -> None:
         slot, new = move
@@ -102,8 +104,7 @@ class Reassigning(NamedTuple):
 class HomophonicAttack(SlotAttack):
     kind = "homophonic"
     one_to_one = False
-    most_rounds = 9
-    least_agreement = 2
+    most_rounds = 14
 
     def __init__(self, text: Ciphertext, tables: Tables, knowledge: Knowledge, prior: float) -> None:
         self.sample_size = max(1500, 10 * len(text.symbols))
@@ -122,7 +123,6 @@ class HomophonicAttack(SlotAttack):
             self._log_frequencies,
             per_letter,
         )
-        self._problems: dict[int, Reassigning] = {}
 
     def table_for(self, text: Ciphertext) -> str:
         """Where the space is enciphered, punctuation is read as more symbols for it."""
@@ -136,42 +136,79 @@ class HomophonicAttack(SlotAttack):
     def freedom(self) -> float:
         return -self.used * float(np.exp(self._log_frequencies) @ self._log_frequencies)
 
-    def problem(self, order: int) -> Reassigning:
-        if order not in self._problems:
-            slots = np.arange(self.used, dtype=np.uint16)
-            terrain = landscape(self.sequence, np.column_stack([slots, slots]), self.tables.grams(self.table, order))
-            shares = np.ceil(100 * np.exp(0.7 * self._log_frequencies)).astype(np.intp)
-            offers = np.repeat(np.arange(self.size, dtype=np.uint8), shares)
-            self._problems[order] = Reassigning(self.cipher, terrain, offers, np.log(shares))
-        return self._problems[order]
+    @functools.cached_property
+    def _soft(self) -> Reassigning:
+        """The problem on softened 4-grams."""
+        grams = self.tables.once(
+            f"soft {self.table}", lambda: offers.softened(self.tables.grams(self.table, offers.ORDER))
+        )
+        rows = self.tables.once(f"offers {self.table}", lambda: offers.offer_rows(grams))
+        biases = (self.counts[:, None] - 1) * self._log_frequencies
+        return Reassigning(self.cipher, self._landscape(grams), offers.offers(self.sequence, rows, grams.base, biases))
 
-    def schedule(self, order: int, sweeps: int) -> Schedule:
+    @functools.cached_property
+    def _sharp(self) -> Reassigning:
+        return self._soft._replace(landscape=self._landscape(self.tables.grams(self.table, 5)))
+
+    def _landscape(self, grams: Grams) -> Landscape:
+        slots = np.arange(self.used, dtype=np.uint16)
+        return landscape(self.sequence, np.column_stack([slots, slots]), grams)
+
+    def _cool(
+        self, problem: Reassigning, keys: NDArray[np.uint8], held: NDArray[np.bool_], schedule: Schedule, root: int
+    ) -> tuple[Run, NDArray[np.float64]]:
+        tuned = offers.at_temperature(problem.offered, math.sqrt(schedule.hot * schedule.cold), root)
+        return self.anneal(problem._replace(offered=tuned), keys, held, schedule, root)
+
+    def _schedule(self, sweeps: int, warmth: float = 1.0) -> Schedule:
         """The cipher gives way in a narrow band of temperature, which rises with the symbols' frequency."""
-        middle = (0.75 if order == 3 else 0.95) * (self.length / self.used) ** 0.6
-        return Schedule(sweeps * self.used, 1.25 * middle, 0.75 * middle)
+        middle = 0.8 * warmth * (self.length / self.used) ** 0.6
+        return Schedule(sweeps * self.used, 1.16 * middle, 0.86 * middle)
 
     @property
     def is_plausible(self) -> bool:
-        return self.used > self.size
+        return self.used > self.size + 3
 
     def scout(self, root: int) -> float:
-        return self.evidence_of(self.anneal(self.problem(3), *self.starts(2, root), self.schedule(3, 1000), root).score)
+        return self.evidence_of(self._cool(self._soft, *self.starts(2, root), self._schedule(300), root)[0].score)
 
     def tasks(self) -> Sequence[Task]:
         if self.rounds == 0:
-            return [functools.partial(self._annealed, 3, 3, 1500)]
-        work = 2 ** min(self.rounds, 6) * 4e6 / self.length
-        sweeps = int(min(2000 * 1.5**self.rounds, 20_000, 2e7 / self.length))
-        count = max(round(work / sweeps / 2), 1)
-        return [functools.partial(self._annealed, 4, min(count, 2), sweeps)] * max(count, 2)
+            return [functools.partial(self._annealed, 2, 400, 1.1, afresh=True)]
+        if self.evidence > 0:
+            return [self._polished] * 2 + [functools.partial(self._annealed, 2, 600, 1.0, afresh=True)] * (
+                0 if self.is_fluent else 4
+            )
+        # One task in four goes on from the best run so far, which may be half right.
+        sweeps = min(1000, 2_000_000 // self.length)
+        runs = max(1, min(2**self.rounds, 2_000_000 // (sweeps * self.length)))
+        return [
+            functools.partial(
+                self._annealed, runs, sweeps, _WARMTHS[(number + self.rounds) % 3], afresh=number % 4 != 1
+            )
+            for number in range(min(2 ** max(self.rounds - 1, 1), 16))
+        ]
 
-    def _annealed(self, order: int, runs: int, sweeps: int, root: int) -> Finding:
+    def _annealed(self, runs: int, sweeps: int, warmth: float, root: int, afresh: bool) -> Finding:
         keys, held = self.starts(runs, root)
-        schedule = self.schedule(order, sweeps)
-        run = self.anneal(self.problem(order), keys, held, schedule, root)
-        self.anneal(self.problem(5), keys, held, Schedule(300 * self.used, 1.2 * schedule.cold, 0.7), root + 1)
-        pool = self.weigh(keys, Effort(0, 0.0, 0.0))
-        # Words cost far more than characters to score, and cannot rescue a key that is mostly wrong.
-        if len(pool.scores) and self.evidence_of(pool.scores.max()) > max(self.evidence - 40, -15):
-            pool = self.weigh(keys, Effort(int(2e6 / self.length), 1.5, 7.0))
-        return Finding(pool, runs * (run.steps + 300 * self.used), run)
+        if not afresh and self.best_run:
+            keys[:], held[:] = self.best_run.key, self.start != BLANK
+        schedule = self._schedule(sweeps, warmth)
+        run, scores = self._cool(self._soft, keys, held, schedule, root)
+        best = np.argsort(-scores)[:2]
+        keys, held = keys[best], held[best]
+        self._cool(self._sharp, keys, held, Schedule(120 * self.used, 1.5 * schedule.hot, 1.0), root + 1)
+        return Finding(self.weigh(keys, NO_EFFORT), runs * run.steps + 240 * self.used, run)
+
+    def _polished(self, root: int) -> Finding:
+        """Reheat the best key a little, and mend what comes of it by words, which are costly to score."""
+        assert self.pool is not None
+        keys, held = np.tile(self.pool.keys[0], (8, 1)), np.tile(self.start != BLANK, (8, 1))
+        schedule = Schedule(60 * self.used, 1.7 * self._schedule(0).hot, 1.0)
+        self._cool(self._sharp, keys[1:], held[1:], schedule, root)
+        return Finding(self.weigh(keys, Effort(1_500_000 // self.length, 1.0, 7.0)), 7 * schedule.steps)
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether a round of polishing has changed nothing."""
+        return self.is_fluent and self.unchanged_rounds > 0

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from mixwell.cipher import offers
 from mixwell.cipher.attack import Attack
 from mixwell.cipher.ciphertext import Ciphertext, Form
 from mixwell.cipher.columnar import ColumnarAttack
@@ -34,6 +35,10 @@ class Hypothesis:
     source: str | LanguageModel
     letters: str
     prior: float
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind} {self.text.form} {self.letters} {self.source if isinstance(self.source, str) else ''}"
 
     def attack(self, knowledge: Knowledge) -> Attack:
         model = LanguageModel.bundled(self.source) if isinstance(self.source, str) else self.source
@@ -95,7 +100,7 @@ class Hypotheses:
                 if kind == "substitution":
                     fits = len(text.symbols) <= len(letters) + others * (text.form.spaces == "enciphered")
                 elif kind == "homophonic":
-                    fits = True
+                    fits = len(letters) <= offers.MAX_LETTERS
                 else:
                     fits = own_script and bool(written) and (kind == "columnar" or text.form.folds_case)
                 if fits:

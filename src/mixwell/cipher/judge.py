@@ -60,6 +60,9 @@ class Effort(NamedTuple):
     slack: float
 
 
+NO_EFFORT = Effort(0, 0.0, 0.0)
+
+
 def explore(cipher: Any, judge: Judge, seeds: NDArray[np.uint8], effort: Effort) -> Pool:
     """Judge the `seeds`, then the neighbours of the best key not yet visited, and so on.
 

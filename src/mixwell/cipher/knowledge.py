@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -37,10 +36,10 @@ class Knowledge:
         for crib in [cribs] if isinstance(cribs, str) else cribs:
             words, place = crib if isinstance(crib, tuple | list) and len(crib) == 2 else (crib, None)
             if not (isinstance(words, str) and words.strip()) or not (
-                place is None or (isinstance(place, Integral) and place >= 0)
+                place is None or (isinstance(place, int | np.integer) and place >= 0)
             ):
                 raise ValueError(f"a crib is some text, or a pair of text and its place from 0, not {crib!r}")
-            checked.append((words, place))
+            checked.append((words, None if place is None else int(place)))
         return cls({str(symbol): str(letter) for symbol, letter in (pins or {}).items()}, tuple(checked), no_self)
 
 

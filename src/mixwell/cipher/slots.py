@@ -36,13 +36,14 @@ class SlotAttack(Attack):
             self._apply_knowledge()
 
     def letters(self, key: NDArray[np.uint8]) -> NDArray[np.uint8]:
-        return np.take(np.take(key, self._slot_of), self.text.stream)
+        by_number: NDArray[np.uint8] = key[self._slot_of]
+        return by_number[self.text.stream]
 
     def choices(self, keys: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], NDArray[np.intp]]:
         return keys[:, : self.used], self.text.counts
 
     def spread(self, by_part: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        return np.take(np.concatenate([by_part, np.zeros(len(self.text.clear_letters), np.bool_)]), self.text.stream)
+        return np.concatenate([by_part, np.zeros(len(self.text.clear_letters), np.bool_)])[self.text.stream]
 
     def mapping(self, key: NDArray[np.uint8]) -> dict[str, str]:
         return {

@@ -6,16 +6,17 @@ goes to whichever stand highest.
 """
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from mixwell.cipher import chance
 from mixwell.cipher.attack import Attack
 from mixwell.cipher.hypotheses import Hypotheses, Hypothesis
 from mixwell.cipher.knowledge import Contradiction, Knowledge
 from mixwell.engine.budget import Budget
+from mixwell.language import LANGUAGES
 
 _LIKELY_FORM = -3.0
-# Below this many symbols, scouting tells too little to be worth doing before the first hypothesis is exhausted.
+# Below this many symbols, scouting tells too little to be worth doing before the first hypotheses are exhausted.
 _SHORT = 70
 
 
@@ -35,7 +36,7 @@ class Campaign:
     ) -> None:
         self._hypotheses, self._kinds, self._knowledge = hypotheses, kinds, knowledge
         self._root, self._jobs, self._budget, self._steps, self._after_round = root, jobs, budget, steps, after_round
-        self._made: dict[tuple[object, ...], Attack | None] = {}
+        self._made: dict[str, Attack | None] = {}
         self._streams: dict[Attack, int] = {}
         self._contradictions: list[Contradiction] = []
         self.attacks: list[Attack] = []
@@ -45,12 +46,12 @@ class Campaign:
         leads = self._leads()
         for lead in leads:
             self._deepen(lead)
-        if leads:
-            best = max(leads, key=lambda lead: lead.standing)
-            self._pursue(best, best.most_rounds if best.length < _SHORT else 2)
+        for lead in leads:
+            if not any(other.is_settled for other in leads):
+                self._pursue(lead, lead.most_rounds if lead.length < _SHORT else 2)
         if not self._is_won():
-            for kinds in self._rival_kinds(leads):
-                for rival in self._scouted(kinds, leads):
+            for rivals in self._rivals(leads):
+                for rival in self._scouted(rivals):
                     self._deepen(rival)
                 if self._is_won():
                     break
@@ -58,6 +59,10 @@ class Campaign:
                 self._persist(leads)
         self._raise_if_hopeless(leads)
         return self.attacks
+
+    @property
+    def _best(self) -> Attack:
+        return max(self.attacks, key=lambda attack: attack.standing)
 
     def _leads(self) -> list[Attack]:
         """For each likely form, the simplest kind in the likeliest language."""
@@ -69,50 +74,52 @@ class Campaign:
         likeliest_first = sorted(chosen.values(), key=lambda hypothesis: -hypothesis.prior)
         return [attack for attack in map(self._attack, likeliest_first) if attack]
 
-    def _rival_kinds(self, leads: list[Attack]) -> list[list[str]]:
-        flat = not leads or chance.is_flat(leads[0].counts)
-        periodic = [["vigenere", "beaufort"]]
-        groups = [["columnar"], *periodic * flat, ["substitution"], *periodic * (not flat)]
-        # More freedom in the key would only hide a contradiction.
-        groups += [["homophonic"]] * (not self._contradictions or self._kinds == ["homophonic"])
-        return [kinds for group in groups if (kinds := [kind for kind in group if kind in self._kinds])]
+    def _rivals(self, leads: list[Attack]) -> Iterator[list[Hypothesis]]:
+        """Groups of hypotheses to scout, in the order that the symbols' frequencies suggest."""
 
-    def _scouted(self, kinds: list[str], leads: list[Attack]) -> list[Attack]:
-        """The hypotheses of these kinds that deserve a proper search."""
-        hypotheses = [hypothesis for kind in kinds for hypothesis in self._hypotheses.of_kind(kind)]
-        if kinds == ["homophonic"] and kinds != self._kinds:
-            # With as few symbols as letters this is a last resort, for which the likeliest language must do.
-            hypotheses = [one for one in hypotheses if len(one.text.symbols) > len(one.letters) or one is hypotheses[0]]
-        likeliest = max((hypothesis.prior for hypothesis in hypotheses), default=0.0)
+        def of(*kinds: str, odds: float = _LIKELY_FORM) -> list[Hypothesis]:
+            """The likeliest spelling of each language, for each form."""
+            found = [one for kind in kinds if kind in self._kinds for one in self._hypotheses.of_kind(kind, odds)]
+            return list({(one.kind, one.text, one.source): one for one in reversed(found)}.values())[::-1]
+
+        many_symbols = bool(leads) and leads[0].kind == "homophonic"
+        flat = not leads or chance.is_flat(leads[0].counts)
+        yield of("columnar")
+        if not many_symbols or len(self._kinds) == 1:
+            yield of("vigenere", "beaufort") if flat else []
+        yield of("substitution")
+        # More freedom in the key would only hide a contradiction.
+        homophonic = of("homophonic") if not self._contradictions or self._kinds == ["homophonic"] else []
+        yield [one for one in homophonic if len(one.text.symbols) > len(one.letters) or len(self._kinds) == 1]
+        yield of("substitution", odds=-9.0)
+        if not many_symbols:
+            yield of("vigenere", "beaufort", odds=-9.0)
+        if homophonic and len(homophonic[0].text.stream) >= _SHORT:
+            yield [one for one in of("homophonic", odds=-9.0) if one.source == homophonic[0].source]
+
+    def _scouted(self, hypotheses: list[Hypothesis]) -> list[Attack]:
+        """Those that deserve a proper search."""
         promise = {}
         for hypothesis in hypotheses:
-            too_short = len(hypothesis.text.stream) < _SHORT and kinds == ["homophonic"] != self._kinds
-            worthwhile = hypothesis.prior > likeliest - 11 and not too_short and not self._is_spent()
-            if worthwhile and (attack := self._attack(hypothesis)):
-                promise[attack] = attack.scout(self._streams[attack] + 1) + attack.prior
+            if not self._is_spent() and (attack := self._attack(hypothesis)):
+                promise[attack] = attack.promise(self._streams[attack] + 1)
         ranked = sorted(promise, key=lambda attack: -promise[attack])
-        if kinds == ["columnar"] != self._kinds:
-            ranked = [attack for attack in ranked if promise[attack] > -10]
-        close = [one for one in ranked[:4] if promise[one] > promise[ranked[0]] - max(8, 0.05 * one.length)]
-        if "vigenere" in kinds or "beaufort" in kinds:
-            # Letter frequencies say little about a long key.
-            close += [attack for attack in ranked if attack.prior == likeliest and attack not in close]
-        return [attack for attack in close if not attack.rounds]
+        if len(self._kinds) > 1:
+            ranked = [attack for attack in ranked if attack.kind != "columnar" or attack.is_plausible]
+        close = [one for one in ranked[:3] if promise[one] > promise[ranked[0]] - max(6, 0.05 * one.length)]
+        # Letter frequencies say little about a long keyword, so the likeliest language is searched whatever they say.
+        likeliest = max((attack.prior for attack in ranked), default=0.0)
+        close += [one for one in ranked if one.kind in ("vigenere", "beaufort") and one.prior == likeliest]
+        return [attack for attack in dict.fromkeys(close) if not attack.rounds]
 
     def _persist(self, leads: list[Attack]) -> None:
-        """Take turns among the best, until one wins or all have had their rounds."""
-        while not self._is_spent():
-            best = max((attack.standing for attack in self.attacks), default=0.0)
-            ranked = sorted(self.attacks, key=lambda attack: -attack.standing)
+        """Take turns among the hopeful, until one wins or all have had their rounds."""
+        while self.attacks and not self._is_spent():
             # Until a search breaks through, its standing says little, so the likeliest of each kind stays in.
             by_prior = sorted(self.attacks, key=lambda attack: attack.prior)
             likeliest = {attack.kind: attack for attack in by_prior if attack.is_plausible}
-            hopeful = dict.fromkeys([*leads[:1], *ranked[:1], *likeliest.values()])
-            turn = [
-                one
-                for one in hopeful
-                if self._has_rounds_left(one) and (best < 20 or one.standing > best - 60 or one in leads)
-            ]
+            hopeful = dict.fromkeys([*leads[:1], self._best, *likeliest.values()])
+            turn = [attack for attack in hopeful if self._has_rounds_left(attack)]
             for attack in turn:
                 self._deepen(attack)
                 if self._is_won():
@@ -121,13 +128,21 @@ class Campaign:
                 return
 
     def _is_won(self) -> bool:
-        """Whether the best reading, searched until it is settled, is fluent."""
-        if not self.attacks:
-            return False
-        best = max(self.attacks, key=lambda attack: attack.standing)
-        if best.is_fluent:
-            self._pursue(best, best.most_rounds)
-        return best.is_fluent or self._is_spent()
+        """Whether the best reading is fluent. If so it is first searched until it settles, in each spelling."""
+        if self.attacks and self._best.is_fluent:
+            self._try_other_spellings(self._best)
+            self._pursue(self._best, self._best.rounds + self._best.most_rounds)
+            return True
+        return self._is_spent()
+
+    def _try_other_spellings(self, found: Attack) -> None:
+        """A language reads fairly well with the wrong accents, so a fluent reading may not be its best."""
+        code = found.tables.model.code
+        if code and len(LANGUAGES[code].spellings) > 1 and found.kind != "homophonic":
+            for hypothesis in self._hypotheses.of_kind(found.kind, _LIKELY_FORM):
+                alike = hypothesis.source == code and hypothesis.text.form.spaces == found.text.form.spaces
+                if alike and (attack := self._attack(hypothesis)):
+                    self._pursue(attack, 2 if found.kind == "substitution" else 1)
 
     def _pursue(self, attack: Attack, rounds: int) -> None:
         while attack.rounds < rounds and self._has_rounds_left(attack) and not self._is_spent():
@@ -136,17 +151,15 @@ class Campaign:
     def _has_rounds_left(self, attack: Attack) -> bool:
         # Only a homophonic search keeps gaining from more effort, so only it uses all the time or steps it is given.
         given = self._budget.time_limit is not None or self._steps is not None
-        unbounded = (
-            given and attack.kind == "homophonic" and (len(attack.text.symbols) > attack.size or len(self._kinds) == 1)
-        )
-        return not attack.is_settled and (unbounded or attack.rounds < attack.most_rounds)
+        far_fetched = attack.kind == "homophonic" and not attack.is_plausible and len(self._kinds) > 1
+        unbounded = given and attack.kind == "homophonic" and not far_fetched
+        rounds = 3 if far_fetched else attack.most_rounds
+        improving = attack.is_fluent and not attack.unchanged_rounds
+        return not attack.is_settled and (unbounded or improving or attack.rounds < rounds)
 
     def _is_spent(self) -> bool:
-        if not any(attack.pool and len(attack.pool.scores) for attack in self.attacks):
-            return False
-        return bool(self._budget.stop()) or (
-            self._steps is not None and sum(one.steps for one in self.attacks) >= self._steps
-        )
+        out_of_steps = self._steps is not None and sum(attack.steps for attack in self.attacks) >= self._steps
+        return bool(out_of_steps or self._budget.stop()) and any(attack.rounds for attack in self.attacks)
 
     def _deepen(self, attack: Attack) -> None:
         if not self._is_spent():
@@ -156,17 +169,12 @@ class Campaign:
             self._after_round(self.attacks)
 
     def _attack(self, hypothesis: Hypothesis) -> Attack | None:
-        name = (
-            hypothesis.kind,
-            hypothesis.text.form,
-            hypothesis.letters,
-            hypothesis.source if isinstance(hypothesis.source, str) else "",
-        )
+        name = hypothesis.name
         if name not in self._made:
             try:
                 attack = self._made[name] = hypothesis.attack(self._knowledge)
                 # Streams follow from the hypothesis, so choosing a kind or a language by hand changes no search.
-                self._streams[attack] = (self._root + (zlib.crc32(repr(name).encode()) << 30)) % 2**62
+                self._streams[attack] = (self._root + (zlib.crc32(name.encode()) << 30)) % 2**62
             except Contradiction as contradiction:
                 self._made[name] = None
                 self._contradictions.append(contradiction)
@@ -178,7 +186,8 @@ class Campaign:
         if not self.attacks:
             if self._hypotheses.refusals:
                 raise self._hypotheses.refusals[0]
+            kind = "cipher" if len(self._kinds) > 1 else f"{self._kinds[0]} cipher"
             raise ValueError(
-                f"the text cannot be a {' or '.join(self._kinds)} cipher in the language and form chosen: "
+                f"the text cannot be a {kind} in the language and form chosen: "
                 "it has no symbols, too many, or not that language's letters"
             )

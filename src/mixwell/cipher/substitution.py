@@ -12,12 +12,15 @@ from mixwell.cipher import patterns
 from mixwell.cipher.annealing import BLANK, Schedule
 from mixwell.cipher.attack import Finding, Task
 from mixwell.cipher.ciphertext import Ciphertext
-from mixwell.cipher.judge import Effort, Pool
+from mixwell.cipher.judge import NO_EFFORT, Effort, Pool
 from mixwell.cipher.keywords import KeyShapes
 from mixwell.cipher.knowledge import Knowledge
 from mixwell.cipher.landscape import Landscape, Position, landscape
 from mixwell.cipher.slots import SlotAttack
 from mixwell.language.tables import Tables
+
+# A run that ends this far below the best of its batch is not worth judging by words.
+_HOPELESS = 25.0
 
 
 class Substitution(NamedTuple):
@@ -118,11 +121,13 @@ class SubstitutionAttack(SlotAttack):
         return Schedule(round(steps * (self.size / 26) ** 2), hot, hot * (0.42 if order == 3 else 0.62))
 
     def scout(self, root: int) -> float:
-        return self.evidence_of(self.anneal(self.problem(3), *self.starts(4, root), self.schedule(3, 3000), root).score)
+        return self.evidence_of(
+            self.anneal(self.problem(3), *self.starts(4, root), self.schedule(3, 3000), root)[0].score
+        )
 
     def tasks(self) -> Sequence[Task]:
         if self.rounds == 0:
-            return [functools.partial(self._annealed, 3, 8, 3000, Effort(300, 6.0, 18.0))]
+            return [functools.partial(self._annealed, 3, 6, 3000, Effort(300, 5.0, 13.0))]
         scale = 2 ** min(self.rounds - 1, 4)
         runs = max(int(1200 * scale / (len(self.sequence) + 32)), 2)
         tasks: list[Task] = [functools.partial(self._annealed, 4, runs, 8000, Effort(200 * scale, 10.0, 14.0))] * 2
@@ -133,8 +138,21 @@ class SubstitutionAttack(SlotAttack):
 
     def _annealed(self, order: int, runs: int, steps: int, effort: Effort, root: int) -> Finding:
         keys, held = self.starts(runs * (4 if self.knowledge.cribs else 1), root)
-        run = self.anneal(self.problem(order), keys, held, self.schedule(order, steps), root)
-        return Finding(self.weigh(keys, effort), len(keys) * run.steps, run)
+        run, scores = self.anneal(self.problem(order), keys, held, self.schedule(order, steps), root)
+        pool = self.weigh(keys[scores >= run.score - _HOPELESS], NO_EFFORT)
+        if self.is_worth_mending(pool):
+            shaken = self._shaken(pool.keys[pool.scores.argmax()], root + 1)
+            close = pool.keys[pool.scores > pool.scores.max() - effort.reach]
+            pool = Pool.merged([pool, self.weigh(np.concatenate([close, shaken]), effort)])
+        return Finding(pool, len(keys) * run.steps, run)
+
+    def _shaken(self, key: NDArray[np.uint8], root: int) -> NDArray[np.uint8]:
+        """`key` with its rare symbols annealed afresh. They are often wrong in a way that no one swap mends."""
+        count = 4 if self.rounds == 0 else 16
+        keys, held = np.tile(key, (count, 1)), np.tile(self.start != BLANK, (count, 1))
+        held[:, : self.used] |= self.counts > 2 + np.arange(count)[:, None] % 4
+        self.anneal(self.problem(5 if self.rounds else 3), keys, held, Schedule(1000, 3.0, 1.2), root)
+        return keys
 
     def _from_dictionary(self, width: int, root: int) -> Finding:
         slots, space = self.sequence.tolist(), len(self.start) - 1
@@ -155,7 +173,7 @@ class SubstitutionAttack(SlotAttack):
         if not self.shapes.possible:
             return pool
         if self.rounds == 0 and (self.length < 100 or self.knowledge.no_self):
-            pool = Pool.merged([pool, super().weigh(self.shapes.turned(self.start), Effort(0, 0.0, 0.0))])
+            pool = Pool.merged([pool, super().weigh(self.shapes.turned(self.start), NO_EFFORT)])
         return pool._replace(scores=pool.scores + self.shapes.bonus(pool.keys))
 
     def mapping(self, key: NDArray[np.uint8]) -> dict[str, str]:

@@ -49,19 +49,19 @@ class Tables:
         return self.letters + {"text": others, "spaced": " ", "unspaced": ""}[table]
 
     def alphabet(self, table: str) -> Alphabet:
-        return self._once(f"{table} alphabet", lambda: Alphabet(self.symbols(table)))
+        return self.once(f"{table} alphabet", lambda: Alphabet(self.symbols(table)))
 
     def grams(self, table: str, order: int) -> Grams:
         """Character n-grams up to `order`, or the highest order below it that the model and memory allow."""
-        return self._once(f"{table} {order}", lambda: self._grams(table, order))
+        return self.once(f"{table} {order}", lambda: self._grams(table, order))
 
     def words(self) -> WordModel:
         """The word model; one that knows no word if the model has none."""
-        return self._once("words", self._words)
+        return self.once("words", self._words)
 
     def patterns(self) -> lexicon.Patterns:
         derive = functools.partial(lexicon.pattern_arrays, self.model.arrays, self.letters)
-        return self._once("patterns", lambda: lexicon.Patterns(*self._stored("patterns", derive)))
+        return self.once("patterns", lambda: lexicon.Patterns(*self._stored("patterns", derive)))
 
     def _grams(self, table: str, order: int) -> Grams:
         alphabet = self.alphabet(table)
@@ -98,7 +98,8 @@ class Tables:
         possessive = self.letters.lower().find("s")
         return WordModel(HashTable(starts, entries), grams, unigrams, shares, marks, spelling, order, size, possessive)
 
-    def _once(self, name: str, make: Callable[[], Made]) -> Made:
+    def once(self, name: str, make: Callable[[], Made]) -> Made:
+        """What `make` returns, kept under `name` for as long as the model is."""
         with _lock:
             made = _made.setdefault(self.model, {})
             if (self.letters, name) not in made:
