@@ -3,6 +3,7 @@
 import functools
 import itertools
 import math
+import os
 import random
 import statistics
 import tempfile
@@ -259,6 +260,11 @@ def commands(data):
             seconds, megabytes = mixwell_command(name, path, *arguments, "--time-limit", 1, "--jobs", 1, "--json")
             row(name, size, seconds, round(megabytes))
 
+        for name, text in ("place", "2 0 1 1 0 0 1 1 0"), ("maxcut", "1 2\n2 3"):
+            path.write_text(text)
+            empty_cache = os.environ | {"MIXWELL_CACHE_DIR": str(Path(folder, name))}
+            seconds, megabytes = mixwell_command(name, path, "--time-limit", 1, "--json", env=empty_cache)
+            row(name, "first use, with compiling", seconds, round(megabytes))
         for size in (30, 300, 1000):
             np.savetxt(path, rng.integers(100, size=(2 * size, size)), "%d", header=str(size), comments="")
             report("place", f"{size:,} parts, dense")

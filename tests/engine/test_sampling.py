@@ -28,6 +28,11 @@ def test_leaving_out_the_hastings_ratio_is_seen(ring, law):
     assert distance(sample(ring._replace(honesty=0.0), steps=60_000, rng=0), law) > 0.05
 
 
+def test_the_histogram_counts_every_draw(ring):
+    for bars in trace(sample(ring, steps=5000, rng=0)).axes[1].patches:
+        assert bars.get_data().values.sum() == pytest.approx(1)
+
+
 def test_the_temperature_flattens_the_law(ring, law):
     flatter = law ** (1 / 3) / (law ** (1 / 3)).sum()
     assert distance(sample(ring, steps=10**6, temperature=3, rng=0), flatter) < 0.01

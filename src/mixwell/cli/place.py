@@ -22,7 +22,7 @@ def place(
         ),
     ],
     slots: Annotated[
-        str | None, typer.Argument(metavar="[SLOTS]", help="A matrix of distances, or a table of slot,x,y.")
+        str | None, typer.Argument(metavar="SLOTS", help="A matrix of distances, or a table of slot,x,y.")
     ] = None,
     grid: Annotated[str | None, typer.Option(metavar="ROWSxCOLUMNS", help="Use a grid of slots, such as 4x9.")] = None,
     euclidean: Annotated[

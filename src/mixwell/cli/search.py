@@ -81,7 +81,7 @@ def effort(result: "Result") -> dict[str, Any]:
 def conclude(result: "Result", has_target: bool, as_json: bool) -> None:
     """Say what the answer is worth. A missed target is exit status 1."""
     if not as_json:
-        output.note(f"The best of {result.steps:,} moves in {result.seconds:.2g} s; not proven to be the optimum.")
+        output.note(f"The best of {result.steps:,} moves in {result.seconds:.2f} s; not proven to be the optimum.")
     if has_target and result.stopped_by != "target":
         output.note("The target was not reached; a longer --time-limit may reach it.")
         raise typer.Exit(1)

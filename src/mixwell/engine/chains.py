@@ -44,7 +44,7 @@ class Chain(ABC):
         self.finished = False
         self.speed = 0.0  # steps a second, lately
         self.busy = 0.0  # seconds in the loops
-        self.chunk = 1024 if runner.compiled else 1
+        self.chunk = runner.first_chunk
         self._scale = abs(score)
         self.drift: tuple[float, float] | None = None
 
@@ -176,7 +176,9 @@ class Run(Generic[AnyChain]):
         threads = min(thread_count(jobs), len(chains) if runner.compiled else 1)
         self._workers = Workers(runner, threads, executor)
         self._round = _ROUND if executor is None else _REMOTE_ROUND
-        self._share = threads / len(chains) if executor is None else 1 / len(chains)
+        # The part of the clock that each chain gets. On an executor it is not known until a round has measured it.
+        self._share = 1 / math.ceil(len(chains) / (threads if executor is None else 1))
+        self._knows_share = executor is None or len(chains) == 1
         with runner.explaining(chains[0].current()):
             chains[0].advance(runner, 0, 1, math.inf)
         if executor is not None:
@@ -239,8 +241,9 @@ class Run(Generic[AnyChain]):
             left = self._share * ((limits.time_limit or math.inf) * (1 - _SPARE_TIME) - budget.elapsed)
             if left <= 0:
                 return "time limit"
-            # Until the chains' share of the clock is measured, or while it may change, a round takes part of the rest.
-            seconds = min(self._round * self._share, left if len(firsts) == 1 else max(left / 3, 1e-3))
+            # The share may change, so a round takes part of what is left; but the last must be long enough to cool in.
+            usual = self._round * self._share
+            seconds = left if self._knows_share and left < usual / 2 else min(usual, left / 2)
             orders = [
                 _Order(chain, first + horizon, seconds, first + limits.steps, left, limits.target)
                 for chain, first in zip(self.chains, firsts, strict=True)
@@ -262,4 +265,4 @@ class Run(Generic[AnyChain]):
             self.chains[index] = chain
             busy = max(busy, seconds)
         if busy >= orders[0].seconds > 0:
-            self._share = min(1.0, busy / (time.perf_counter() - began))
+            self._share, self._knows_share = min(1.0, busy / (time.perf_counter() - began)), True

@@ -93,5 +93,5 @@ def _reason(message: str) -> str:
             break
     if about_rng:
         offered = ", ".join(name for name in methods(Stream) if name != "bits")
-        return f"{reason}\nIn compiled code, rng draws one value a call, with: {offered}; choice takes an array or a tuple."
+        return f"{reason}\nCompiled, rng draws one value a call, with {offered}; choice takes an array or a tuple."
     return f"{reason}\nKeep to numbers, tuples, NumPy arrays and ordinary methods, or use the plain mixwell.Problem."

@@ -95,7 +95,10 @@ def _submitter(executor: Executor, shared: _Parcel) -> Callable[[_Parcel], Any]:
 
     import dask
 
-    # Scattered data is lost when its worker dies. The scheduler keeps a task, and runs it again.
-    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
-        held = client.submit(_hold, shared, pure=False)
-    return lambda order: client.submit(_perform, order, held, pure=False)
+    def submit(*call: Any) -> Any:
+        # Dask advises scattering large arguments, but scattered data is lost with its worker. A task is run again.
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
+            return client.submit(*call, pure=False)
+
+    held = submit(_hold, shared)
+    return lambda order: submit(_perform, order, held)

@@ -17,6 +17,8 @@ class QuickGenerator(np.random.Generator):
     NumPy spends microseconds on the arguments of each call, which is more than most problems spend on a whole step.
     """
 
+    __slots__ = ("_scalars", "_uniform")
+
     def __init__(self, bits: np.random.BitGenerator, scalars: random.Random | None = None) -> None:
         super().__init__(bits)
         self._scalars = scalars or random.Random(int(bits.random_raw()))
@@ -27,12 +29,10 @@ class QuickGenerator(np.random.Generator):
 
     # These two spell out NumPy's arguments, since gathering them would cost as much as the draw.
 
-    def random(self, size: Any = None, dtype: Any = np.float64, out: Any = None) -> Any:  # type: ignore[override]
+    def random(self, size: Any = None, dtype: Any = np.float64, out: Any = None) -> Any:
         return self._uniform() if size is None and out is None else super().random(size, dtype, out)
 
-    def integers(  # type: ignore[override]
-        self, low: Any, high: Any = None, size: Any = None, dtype: Any = None, endpoint: bool = False
-    ) -> Any:
+    def integers(self, low: Any, high: Any = None, size: Any = None, dtype: Any = None, endpoint: bool = False) -> Any:
         if high is None:
             low, high = 0, low
         if type(low) is int is type(high) and 0 < (span := high - low) <= _WIDEST and dtype is None and not endpoint:

@@ -26,7 +26,11 @@ def outcomes(function: Callable[[Any], Outcome], limit: int) -> Iterator[tuple[O
     listed = 0
     while waiting:
         rng = _Script(*waiting.pop(), waiting, limit - listed)
-        yield function(rng), rng.chance
+        try:
+            outcome = function(rng)
+        except TypeError as error:
+            raise UnlistableError(f"the moves cannot be listed from the way that rng is used: {error}") from error
+        yield outcome, rng.chance
         listed += 1
 
 

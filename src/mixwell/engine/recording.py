@@ -150,7 +150,7 @@ def gathered(chains: Sequence[Sampler]) -> dict[str, Any]:
 
 
 def _without_drift(scores: Floats) -> Floats:
-    """Make scores equal that differ only by rounding, which each chain gathers in its own way and R-hat would notice."""
+    """Make scores equal that differ only by rounding. Each chain gathers its own, which R-hat would notice."""
     values, places = np.unique(scores, return_inverse=True)
     if not (values % 1).any():
         return scores

@@ -45,7 +45,7 @@ class Restarts:
         self._runs += 1
         self._failures += not improved
         if self._failures < _PATIENCE:
-            self._burst, growth = 0.0, 4 if improved else 2
+            self._burst, growth = 0.0, 4.0 if improved else 2.0
         else:
             self._burst, growth = _BURST * self._length, 1.5 if improved else 1.2
         self._length *= growth

@@ -30,6 +30,8 @@ class Runner:
     def __init__(self, problem: Any, compiled: bool) -> None:
         self.problem = self.moves = problem
         self.compiled = compiled
+        #: The steps to take before anything is known of their cost.
+        self.first_chunk = 64 if compiled else 1
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         # A worker that is sent an edited class keeps the old class object, and gives it the new methods.
@@ -128,7 +130,7 @@ class _BuiltInRunner(Runner):
     def __init__(self, problem: BuiltIn, reversible: bool, compiled: bool) -> None:
         super().__init__(problem, compiled)
         self.moves = problem.moves(reversible)
-        self.default_steps = problem.default_steps
+        self.default_steps, self.first_chunk = problem.default_steps, 8192
 
     def start(self, rng: np.random.Generator) -> Any:
         return self.problem.start(rng)

@@ -1,8 +1,8 @@
 """Temperatures, found from how the score answers to them.
 
 Let gap(T) be how far the score at temperature T lies below the frozen score. A hot chain learns little until the gap
-is about a quarter of a random state's. And gap(T) / T counts the parts of the state that are still loose, whatever their
-scale, so little is left to decide once it has fallen far below its peak. A run spends most of its steps between
+is about a quarter of a random state's. And gap(T) / T counts the parts of the state that are still loose, whatever
+their scale, so little is left to decide once it has fallen far below its peak. A run spends most of its steps between
 those two temperatures, and the rest on either side, which lets each run measure them again for the next.
 """
 

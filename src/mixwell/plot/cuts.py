@@ -50,7 +50,7 @@ def _graph(axes: Axes, edges: Any, sides: NDArray[Any], nodes: Sequence[Hashable
         x, y = points[sides == side].T
         axes.scatter(x, y, s=90, marker=marker, color=colour, zorder=3, label=f"side {side:+}")
         box = {"boxstyle": "round,pad=0.4" if side == 1 else "square,pad=0.4", "color": colour}
-        for node in np.flatnonzero(sides == side):
+        for node in np.flatnonzero(sides == side).tolist():
             axes.annotate(literal(nodes[node])[:16], points[node], ha="center", va="center", fontsize=8, bbox=box)
     axes.margins(0.08)
     axes.set_aspect("equal")

@@ -60,4 +60,4 @@ def _bin_edges(values: np.ndarray) -> np.ndarray:
         return np.histogram_bin_edges(values, 1)
     step, span = max(np.diff(distinct).min(), np.ptp(distinct) * 1e-6), np.ptp(distinct)
     width = step * np.ceil(span / step / 30)
-    return np.asarray(distinct[0] - step / 2 + width * np.arange(span // width + 2))
+    return np.asarray(distinct[0] - step / 2 + width * np.arange((span + step / 2) // width + 2))
