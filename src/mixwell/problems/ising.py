@@ -39,6 +39,13 @@ def _propose_flip(state: _State, rng: Stream, in_turn: bool) -> tuple[np.uint64,
     return site, float(spins[site] * gains[site]), -0.0
 
 
+@inlined
+def _pull(gains: NDArray[Any], neighbours: NDArray[np.uint32], pulls: NDArray[Any], block: np.uint64, was: int) -> None:
+    for place in range(_BLOCK):
+        link = block + np.uint64(place)
+        gains[neighbours[link]] += was * pulls[link]
+
+
 class _SparseFlips(NamedTuple):
     starts: NDArray[np.uint64]
     neighbours: NDArray[np.uint32]
@@ -54,12 +61,26 @@ class _SparseFlips(NamedTuple):
         spins[site] = -was
         block, end = self.starts[site], self.starts[site + np.uint64(1)]
         while True:
-            for place in range(_BLOCK):
-                link = block + np.uint64(place)
-                gains[self.neighbours[link]] += was * self.pulls[link]
+            _pull(gains, self.neighbours, self.pulls, block, was)
             block += np.uint64(_BLOCK)
             if block == end:
                 break
+
+
+class _LatticeFlips(NamedTuple):
+    """Every spin's links fill one block, as on a square lattice."""
+
+    neighbours: NDArray[np.uint32]
+    pulls: NDArray[Any]
+    in_turn: bool
+
+    def propose(self, state: _State, rng: Stream) -> tuple[np.uint64, float, float]:
+        return _propose_flip(state, rng, self.in_turn)
+
+    def apply(self, state: _State, site: np.uint64) -> None:
+        spins, gains, _ = state
+        spins[site] = -spins[site]
+        _pull(gains, self.neighbours, self.pulls, site * np.uint64(_BLOCK), -spins[site])
 
 
 class _DenseFlips(NamedTuple):
@@ -75,6 +96,9 @@ class _DenseFlips(NamedTuple):
         spins[site] = -was
         for other in range(len(spins)):
             gains[other] += was * self.pulls[site, other]
+
+
+_Flips = _SparseFlips | _LatticeFlips | _DenseFlips
 
 
 class Ising(BuiltIn):
@@ -121,12 +145,12 @@ class Ising(BuiltIn):
         gains[: self.size] = -2 * (self.couplings @ state + self.fields)
         return np.array(state, np.int8), gains, np.zeros(1, np.uint64)
 
-    def moves(self, reversible: bool) -> _SparseFlips | _DenseFlips:
+    def moves(self, reversible: bool) -> _Flips:
         # Taking the spins in turn anneals better, but such a chain may miss some states altogether.
         return self._tables[1]._replace(in_turn=not reversible)
 
     @cached_property
-    def _tables(self) -> tuple[type, _SparseFlips | _DenseFlips]:
+    def _tables(self) -> tuple[type, _Flips]:
         """The type of the gains, and the moves. Whole numbers and whole rows are quicker, where they will do."""
         links = self.couplings
         doubled, degrees = 2 * links.data, np.diff(links.indptr)
@@ -143,6 +167,8 @@ class Ising(BuiltIn):
         neighbours, pulls = self.size + np.arange(starts[-1], dtype=np.uint32) % _SPARE, np.zeros(starts[-1], kind)
         places = np.arange(links.nnz) + np.repeat(starts[:-1] - links.indptr[:-1], degrees)
         neighbours[places], pulls[places] = links.indices, 2 * doubled
+        if degrees.max() <= _BLOCK:
+            return kind, _LatticeFlips(neighbours, pulls, False)
         return kind, _SparseFlips(starts.astype(np.uint64), neighbours, pulls, False)
 
 
