@@ -52,6 +52,25 @@ def text_blocks(path: PathLike, encoding: str = "utf-8", size: int = 1 << 22) ->
         raise ValueError(f"{name} cannot be read: {error}") from None
 
 
+def line_blocks(path: PathLike, encoding: str = "utf-8", *, longest: int | None) -> Iterator[tuple[int, str]]:
+    """`text_blocks` in whole lines, each block after the number of its first line. A short file is one block.
+
+    A line that runs on past `longest` characters is an error. With None it is cut instead, at a space if it has one.
+    """
+    held, line = "", 1
+    for block in text_blocks(path, encoding):
+        cut = held.rfind("\n") + 1
+        if longest is None:
+            cut = cut or held.rfind(" ") + 1 or len(held)
+        if cut:
+            yield line, held[:cut]
+            line += held.count("\n")
+        if longest is not None and len(held) - cut > longest:
+            raise ValueError(f"{describe(path)}, line {line} is past the limit of {longest:,} characters for a line")
+        held = held[cut:] + block
+    yield line, held
+
+
 def read_text(path: PathLike, encoding: str = "utf-8", *, limit: int) -> str:
     """A whole file as `text_blocks` reads it. Stops with an error once past `limit` characters."""
     blocks, length = [], 0

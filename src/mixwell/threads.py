@@ -4,8 +4,9 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from numbers import Integral
 from typing import TypeVar
+
+from mixwell.arguments import whole_number
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -15,9 +16,7 @@ def thread_count(jobs: int | None) -> int:
     """`jobs`, checked; by default, the cores that this process may use."""
     if jobs is None:
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if not isinstance(jobs, Integral) or jobs < 1:
-        raise ValueError(f"jobs must be a whole number from 1 up, not {jobs!r}")
-    return jobs
+    return whole_number(jobs, "jobs", 1)
 
 
 def in_order(work: Callable[[Task], Outcome], tasks: Iterable[Task], jobs: int | None) -> Iterator[Outcome]:

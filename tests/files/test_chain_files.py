@@ -1,5 +1,6 @@
 import contextlib
 import gzip
+from functools import partial
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from mixwell import read_chain
+from mixwell import read_chain, storage
 from mixwell.files.chains import read_chain_file
 from mixwell.files.edges import read_edges
 from mixwell.files.graphs import read_graph, read_state_sets
@@ -194,6 +195,23 @@ def test_late_surprises_in_a_long_list(file):
     for fault in ("1,2", "1,2,nan", ",2,3"):
         with pytest.raises(ValueError, match="line 501"):
             read_edges(file("1,2,3\n" * 500 + f"{fault}\n" + "1,2,3\n" * 9))
+
+
+@pytest.mark.parametrize("late", ["n7", " n7", "n1234567", "n1234567_and_much_more", "n" * 200, "né", "7.0"])
+def test_names_keep_their_codes_from_block_to_block(file, monkeypatch, late):
+    monkeypatch.setattr(storage, "text_blocks", partial(storage.text_blocks, size=2000))
+    pairs = [[f"n{a}", f"n{b}"] for a, b in np.random.default_rng(0).integers(300, size=(3000, 2))]
+    pairs[1500][0] = pairs[2500][1] = late
+    edges = read_edges(file("".join(f"{a},{b}\n" for a, b in pairs)))
+    names = [name.strip().removesuffix(".0") for pair in pairs for name in pair]
+    assert edges.nodes.tolist() == list(dict.fromkeys(names))
+    assert edges.nodes[np.column_stack((edges.sources, edges.targets))].ravel().tolist() == names
+
+
+@pytest.mark.parametrize("fault", ["a,", " ,b", "a"])
+def test_a_late_gap_among_names(file, fault):
+    with pytest.raises(ValueError, match="line 501"):
+        read_edges(file("a,b\n" * 500 + f"{fault}\n" + "a,b\n" * 9))
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ def test_analyse(command):
     assert (found["states"], found["mixing_time"], found["mixing_kind"]) == (["sunny", "rainy"], 2, "worst start")
     assert_allclose(found["stationary"], [[5 / 6, 1 / 6]])
     assert_allclose(found["power"], [[0.86, 0.14], [0.7, 0.3]])
-    assert_allclose(found["distances"]["separation"], [1, 0.4])
+    assert_allclose(found["curve"]["separation"], [1, 0.4])
     report = command("chain", "analyse", WEATHER, "--steps", 1, "--start", "sunny=1/2,rainy=1/2", "--curve", 3).out
     assert all(part in report for part in ("0.833333", "regular", "0.7\n", "separation"))
 
@@ -68,6 +68,12 @@ def test_simulate_fit_and_read_again(command, tmp_path, paths):
     report = command("chain", "fit", drawn, "-o", fitted).out
     assert f"{50_000 - paths:,} transitions" in report
     assert_allclose(read_chain(fitted).matrix, [[0.5, 0.5], [0.1, 0.9]], atol=0.02)
+
+
+@pytest.mark.parametrize("last", ["Sun", "sun.", "sun!"])
+def test_a_fit_points_out_states_that_look_alike(command, file, last):
+    assert f"{last!r}" in command("chain", "fit", file(f"sun rain rain sun sun {last}")).err
+    assert command("chain", "fit", file("A A+ A- . ! A")).err == ""
 
 
 def test_a_fit_with_an_unknown_row_is_shown_but_not_saved(command, file, tmp_path):

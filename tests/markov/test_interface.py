@@ -105,7 +105,7 @@ def test_pandas():
     law = chain.to_pandas(chain.stationary())
     assert law["rainy"] == pytest.approx(1 / 6)
     assert chain.is_stationary(law[::-1])
-    assert chain.distances(2).to_pandas().loc[1, "separation"] == pytest.approx(0.4)
+    assert chain.curve(2).to_pandas().loc[1, "separation"] == pytest.approx(0.4)
     with pytest.raises(ValueError, match="same labels"):
         MarkovChain(pandas.DataFrame(WEATHER, ["a", "b"], ["a", "c"]))
 

@@ -11,7 +11,7 @@ def test_a_sticky_coin():
     chain = MarkovChain([[0.999, 0.001], [0.001, 0.999]])
     assert chain.mixing_time(0.25) == 347
     assert chain.relaxation_time() == pytest.approx(500)
-    curve = chain.distances([1000, 0, 7])
+    curve = chain.curve([1000, 0, 7])
     assert_allclose(curve.total_variation, 0.998 ** np.array([1000, 0, 7]) / 2)
     assert_allclose(curve.separation, 0.998 ** np.array([1000, 0, 7]))
 

@@ -77,7 +77,7 @@ def test_animation(command, tmp_path):
         (["riffle", "--shelves", 3], "not a setting"),
         (["shelf:many"], "cannot be the shelves"),
         (["top-to-random:3"], "no setting"),
-        (["riffle", "--threshold", 2], "threshold"),
+        (["riffle", "--epsilon", 2], "epsilon"),
         (["riffle", "--picture", "graph"], "needs --plot"),
         (["riffle", "--cards", 52, "--plot", "x.gif"], "too many orders"),
         (["riffle", "--picture", "rise", "--plot", "x.png"], "top-to-random only"),

@@ -7,7 +7,7 @@ from mixwell.shuffle import Kind, NaiveSwap, Overhand, RandomTransposition, Riff
 
 
 def mixing_times(distances, measure="total_variation"):
-    return [distances.mixing_time(threshold, measure) for threshold in (0.5, 0.25, 0.01)]
+    return [distances.mixing_time(epsilon, measure) for epsilon in (0.5, 0.25, 0.01)]
 
 
 def six_places(*values):

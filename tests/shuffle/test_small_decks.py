@@ -223,7 +223,7 @@ def test_figures_and_shuffles_survive_copying():
         (lambda: Overhand(52, float("nan")), "cut chance"),
         (lambda: Shelf(52, 0), "shelves"),
         (lambda: Riffle(52).total_variation(-1), "steps"),
-        (lambda: Riffle(52).mixing_time(0), "threshold"),
+        (lambda: Riffle(52).mixing_time(0), "epsilon"),
         (lambda: Riffle(52).mixing_time(0.1, "euclid"), "separation"),
         (lambda: Riffle(52).sample(1, 10**12), "size"),
         (lambda: Riffle(52).advance(np.zeros((2, 51), np.int32)), "52 cards a row"),

@@ -110,7 +110,7 @@ def find(source: ChainFile, questions: Questions) -> Findings:
         else:
             found["distribution"] = chain.distribution(questions.steps, questions.start)
     if questions.curve is not None:
-        found["distances"] = asdict(chain.distances(questions.curve, questions.start))
+        found["curve"] = asdict(chain.curve(questions.curve, questions.start))
     if questions.reverse:
         found["reversed"] = chain.reversed().matrix
     return found

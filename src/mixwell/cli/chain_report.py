@@ -13,7 +13,7 @@ from mixwell.cli.columns import aligned, as_csv, shown, spreadsheet_text
 from mixwell.markov import MarkovChain
 from mixwell.markov.matrices import Floats, Matrix, as_dense, listed
 
-_MOST_COLUMNS = 10
+_MAX_COLUMNS = 10
 _CELLS_AT_ONCE = 100_000
 
 
@@ -64,7 +64,7 @@ def paths_csv(paths: NDArray[Any]) -> Iterator[str]:
 
 
 def matrix_table(chain: MarkovChain, matrix: Matrix, top: int) -> str:
-    rows, columns = min(len(chain), top), min(len(chain), _MOST_COLUMNS)
+    rows, columns = min(len(chain), top), min(len(chain), _MAX_COLUMNS)
     lines = zip(chain.states, as_dense(matrix[:rows, :columns]), strict=False)
     table = aligned(["from \\ to", *chain.states[:columns]], [[state, *map(figure, line)] for state, line in lines])
     return table + ("\n  (the top left; --json has it all)" if min(rows, columns) < len(chain) else "")
@@ -125,7 +125,7 @@ def _long_run(chain: MarkovChain, found: Findings, top: int) -> Iterator[str]:
         yield _by_state(title, chain, columns, np.flatnonzero(is_recurrent), top, shares)
     if found["transient_states"]:
         columns = {"mean steps to get there": found["absorption_times"]}
-        if found.get("absorption_probabilities") is not None and len(classes) <= _MOST_COLUMNS:
+        if found.get("absorption_probabilities") is not None and len(classes) <= _MAX_COLUMNS:
             for states, chances in zip(classes, found["absorption_probabilities"].T, strict=True):
                 columns[f"ends in {listed(map(str, states), len(states), most=2)}"] = chances
         places = np.array(list(map(chain.index, found["transient_states"])))
@@ -172,8 +172,8 @@ def _answers(chain: MarkovChain, found: Findings, top: int) -> Iterator[str]:
         yield _by_state(title, chain, {"chance": found["distribution"]}, everywhere, top, found["distribution"])
     if "power" in found:
         yield f"After {counted(found['steps'], 'step')}:\n{matrix_table(chain, found['power'], top)}"
-    if "distances" in found:
-        curve = found["distances"]
+    if "curve" in found:
+        curve = found["curve"]
         picked = np.unique(np.linspace(0, len(curve["steps"]) - 1, top + 1).round().astype(int))
         rows = [
             [at, *(figure(round(curve[kind][at], 13)) for kind in ("total_variation", "separation"))] for at in picked

@@ -47,7 +47,7 @@ def shuffle(
     steps: Annotated[
         int | None, typer.Option(min=0, max=10**9, metavar="K", help="Give the distances up to this many steps.")
     ] = None,
-    threshold: Annotated[float, typer.Option(metavar="D", help="The distance that counts as mixed.")] = 0.25,
+    epsilon: Annotated[float, typer.Option(metavar="X", help="The distance that counts as mixed.")] = 0.25,
     cut_chance: Annotated[
         float | None, typer.Option(metavar="P", help="Overhand: the chance of a cut at each gap; 0.5 by default.")
     ] = None,
@@ -95,7 +95,7 @@ def shuffle(
         return
     if picture in _USUAL_CARDS:
         shuffles[0].laws(0)  # a deck too large to enumerate is refused before any work
-    summaries = [shuffle_report.summarise(each, threshold, steps, simulate, seed) for each in shuffles]
+    summaries = [shuffle_report.summarise(each, epsilon, steps, simulate, seed) for each in shuffles]
     if plot:
         _draw(picture, summaries, steps, plot)
     if as_json:
@@ -183,6 +183,6 @@ def _draw(picture: Picture, summaries: "list[Summary]", steps: int | None, path:
         figure = shuffles.rise_times(first.rise.theory, first.rise.times)
     else:
         curves = {name: curve for summary in summaries for name, curve in summary.curves().items()}
-        figure = shuffles.distance_curves(curves, first.threshold)
+        figure = shuffles.distance_curves(curves, first.epsilon)
         figure.suptitle(f"{first.shuffle.cards} cards")
     canvas.save(figure, path)

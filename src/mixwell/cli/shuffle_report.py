@@ -43,7 +43,7 @@ class Summary:
     """A shuffle, followed to its `last` step. `others` are further methods that bound its distances."""
 
     shuffle: Shuffle
-    threshold: float
+    epsilon: float
     last: int
     others: list[Distances]
     rise: Rise | None
@@ -64,10 +64,10 @@ class Summary:
         return {name: self.curve(self.shuffle.distances), **others}
 
 
-def summarise(shuffle: Shuffle, threshold: float, last: int | None, simulate: int | None, seed: int | None) -> Summary:
+def summarise(shuffle: Shuffle, epsilon: float, last: int | None, simulate: int | None, seed: int | None) -> Summary:
     """By default a shuffle is followed until both distances are down to 0.01."""
     distances = shuffle.distances
-    times = [_time(distances, min(threshold, _WELL_MIXED), measure) for measure in MEASURES]
+    times = [_time(distances, min(epsilon, _WELL_MIXED), measure) for measure in MEASURES]
     if last is None:
         last = max((time for time in times if time is not None), default=_TABLE_ROWS) or 1
     others = [] if simulate is None else [shuffle.simulated(simulate, rng=seed)]
@@ -76,21 +76,21 @@ def summarise(shuffle: Shuffle, threshold: float, last: int | None, simulate: in
     rise = None
     if isinstance(shuffle, TopToRandom):
         rise = Rise(shuffle.theory, shuffle.theory.simulate_rise_times(rng=0 if seed is None else seed))
-    return Summary(shuffle, threshold, int(last), others, rise)
+    return Summary(shuffle, epsilon, int(last), others, rise)
 
 
-def _time(distances: Distances, threshold: float, distance: str = "total_variation") -> Steps | None:
+def _time(distances: Distances, epsilon: float, distance: str = "total_variation") -> Steps | None:
     """None if the deck does not mix in the steps that can be followed."""
     try:
-        return distances.mixing_time(threshold, distance)
+        return distances.mixing_time(epsilon, distance)
     except NotMixedError:
         return None
 
 
-def _needed(shuffle: Shuffle, method: Distances, threshold: float, distance: str = "total_variation") -> str:
+def _needed(shuffle: Shuffle, method: Distances, epsilon: float, distance: str = "total_variation") -> str:
     """Such as ``at least 129 shuffles``."""
     plural = shuffle.step_name + ("es" if shuffle.step_name.endswith("s") else "s")
-    if (steps := _time(method, threshold, distance)) is None:
+    if (steps := _time(method, epsilon, distance)) is None:
         return f"more than {method.limit:,} {plural}"
     return f"{_HEDGES[steps.kind]}{steps:,} {shuffle.step_name if steps == 1 else plural}"
 
@@ -110,17 +110,17 @@ def in_words(summaries: list[Summary]) -> str:
 
 def _comparison(summaries: list[Summary]) -> str:
     width = max(len(summary.shuffle.title) for summary in summaries)
-    lines = [f"To bring the total variation of {summaries[0].shuffle.cards} cards to {summaries[0].threshold:g}:"]
+    lines = [f"To bring the total variation of {summaries[0].shuffle.cards} cards to {summaries[0].epsilon:g}:"]
     for summary in summaries:
-        time = _time(summary.shuffle.distances, summary.threshold)
+        time = _time(summary.shuffle.distances, summary.epsilon)
         kind = "" if time is None else f" ({time.kind})"
-        needed = _needed(summary.shuffle, summary.shuffle.distances, summary.threshold)
+        needed = _needed(summary.shuffle, summary.shuffle.distances, summary.epsilon)
         lines.append(f"  {summary.shuffle.title:{width}}  {needed}{kind}")
     return "\n".join(lines)
 
 
 def _answer(summary: Summary) -> str:
-    shuffle, threshold, distances = summary.shuffle, summary.threshold, summary.shuffle.distances
+    shuffle, epsilon, distances = summary.shuffle, summary.epsilon, summary.shuffle.distances
     needed = partial(_needed, shuffle)
     variation_kind, separation_kind = distances.kinds
     worth = f"Total variation: {variation_kind}; separation: {separation_kind}"
@@ -128,15 +128,15 @@ def _answer(summary: Summary) -> str:
         worth = "These figures are exact" if variation_kind is Kind.EXACT else f"Each figure is {_a(variation_kind)}"
     lines = [
         f"{shuffle.title[0].upper()}{shuffle.title[1:]}: mixing {shuffle.cards} cards takes "
-        f"{needed(distances, threshold)}.",
-        f"Mixed means a total variation of {threshold:g}"
-        + "".join(f"; {level:g} takes {needed(distances, level)}" for level in (0.5, _WELL_MIXED) if level != threshold)
+        f"{needed(distances, epsilon)}.",
+        f"Mixed means a total variation of {epsilon:g}"
+        + "".join(f"; {level:g} takes {needed(distances, level)}" for level in (0.5, _WELL_MIXED) if level != epsilon)
         + ".",
-        f"Separation, the stricter measure, takes {needed(distances, threshold, 'separation')} to reach {threshold:g}.",
+        f"Separation, the stricter measure, takes {needed(distances, epsilon, 'separation')} to reach {epsilon:g}.",
         f"{worth}, from {distances.method}.",
-        *(f"From {other.method}, mixing takes {needed(other, threshold)}." for other in summary.others),
+        *(f"From {other.method}, mixing takes {needed(other, epsilon)}." for other in summary.others),
     ]
-    if _time(distances, threshold) is None:
+    if _time(distances, epsilon) is None:
         lines.append("The deck is followed no further than that, and perhaps no number is enough.")
     elif variation_kind is Kind.LOWER_BOUND and not summary.others:
         lines.append("The whole deck may need far more; --simulate 4000 looks for a higher bound.")
@@ -149,13 +149,13 @@ def _a(kind: Kind) -> str:
 
 def _table(summary: Summary) -> str:
     distances = summary.shuffle.distances
-    mixed = _time(distances, summary.threshold)
+    mixed = _time(distances, summary.epsilon)
     marked = {int(mixed)} if mixed is not None and mixed <= summary.last else set()
     curve = distances.curve(sorted({*summary.steps(_TABLE_ROWS), *marked} - ({0} if summary.last else set())))
     kinds = ["estimate" if kind is Kind.ESTIMATE else kind for kind in distances.kinds]
     lines = [f"{'steps':>7}{'total variation':>18}{'separation':>15}", f"{'':7}{kinds[0]:>18}{kinds[1]:>15}"]
     for step, variation, separation in zip(curve.steps, curve.total_variation, curve.separation, strict=True):
-        mark = f"  <- first at or below {summary.threshold:g}" if step in marked else ""
+        mark = f"  <- first at or below {summary.epsilon:g}" if step in marked else ""
         lines.append(f"{step:7,}{_figure(variation):>18}{_figure(separation):>15}{mark}")
     return "\n".join(lines)
 
@@ -189,8 +189,8 @@ def _theory_facts(summary: Summary, rise: Rise) -> dict[str, Any]:
         "doubly_stochastic": rise.theory.is_doubly_stochastic,
         "mean_rise_time": rise.theory.mean_rise_time,
         "simulated_mean_rise_time": float(rise.times.mean()),
-        "upper_bound": rise.theory.upper_bound().mixing_time(summary.threshold),
-        "counting_bound": rise.theory.counting_bound().mixing_time(summary.threshold),
+        "upper_bound": rise.theory.upper_bound().mixing_time(summary.epsilon),
+        "counting_bound": rise.theory.counting_bound().mixing_time(summary.epsilon),
         "diameter": rise.theory.diameter,
     }
 
@@ -200,15 +200,15 @@ def as_json(summary: Summary) -> dict[str, Any]:
 
     def by(distances: Distances) -> dict[str, Any]:
         return {
-            "mixing_time": _time(distances, summary.threshold),
-            "separation_time": _time(distances, summary.threshold, "separation"),
+            "mixing_time": _time(distances, summary.epsilon),
+            "separation_time": _time(distances, summary.epsilon, "separation"),
             **dataclasses.asdict(summary.curve(distances)),
         }
 
     return {
         "shuffle": summary.shuffle.title,
         "cards": summary.shuffle.cards,
-        "threshold": summary.threshold,
+        "epsilon": summary.epsilon,
         **by(summary.shuffle.distances),
         "other_bounds": [by(other) for other in summary.others],
         "theory": _theory_facts(summary, summary.rise) if summary.rise else None,

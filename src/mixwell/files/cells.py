@@ -6,14 +6,14 @@ import itertools
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from mixwell.files.numerals import has_decimal_commas, number
-from mixwell.storage import PathLike, describe, text_blocks
+from mixwell.storage import PathLike, describe, line_blocks
 
 #: For a table that is held whole. Lists are read piece by piece, and may be longer.
 MAX_CHARACTERS = 500_000_000
@@ -61,9 +61,9 @@ class Table:
 class TableStream:
     """A table of any length: a `head` to study, and the `rest` as text, which can be read once."""
 
-    def __init__(self, name: str, blocks: Iterable[str], separator: str | None = None) -> None:
-        pieces = map(_composed, _whole_lines(name, blocks))
-        lines = next(pieces).split("\n")
+    def __init__(self, name: str, blocks: Iterable[tuple[int, str]], separator: str | None = None) -> None:
+        pieces = ((line, _composed(text)) for line, text in blocks)
+        lines = next(pieces)[1].split("\n")
         starts = (place for place, line in enumerate(lines) if line.strip() and not _COMMENT.match(line))
         cut = next(itertools.islice(starts, _HEAD_LINES, None), len(lines))
         head, following = lines[:cut], "\n".join(lines[cut:])
@@ -74,7 +74,7 @@ class TableStream:
         self.margin = _margin(table)
         self.head = _without_leading_comments(_trimmed(table, self.margin))
         #: Pieces of whole lines, each with the number of its first line.
-        self.rest = _numbered(itertools.chain([following], pieces), cut + 1 if following else len(lines))
+        self.rest = (piece for piece in itertools.chain([(cut + 1, following)], pieces) if piece[1].strip())
 
     def parse(self, line: int, text: str) -> Table:
         """A piece of `rest` as cells."""
@@ -94,8 +94,8 @@ class TableStream:
 def open_table(path: PathLike, encoding: str = "utf-8", *, sheet: str | None = None) -> TableStream:
     """Start on a table, in text or in a workbook (`sheet`, or else the first that has numbers)."""
     if Path(path).suffix.lower() in WORKBOOKS:
-        return TableStream(describe(path), [_sheet_as_text(path, sheet)], ",")
-    return TableStream(describe(path), text_blocks(path, encoding))
+        return TableStream(describe(path), [(1, _sheet_as_text(path, sheet))], ",")
+    return TableStream(describe(path), line_blocks(path, encoding, longest=_MAX_LINE))
 
 
 def read_table(path: PathLike, encoding: str = "utf-8", *, sheet: str | None = None) -> Table:
@@ -105,7 +105,7 @@ def read_table(path: PathLike, encoding: str = "utf-8", *, sheet: str | None = N
 
 def parse_table(text: str, name: str = "the table") -> Table:
     """`read_table`, for text."""
-    return TableStream(name, [text]).whole()
+    return TableStream(name, [(1, text)]).whole()
 
 
 def usual_width(rows: Sequence[Sequence[str]]) -> int:
@@ -113,28 +113,8 @@ def usual_width(rows: Sequence[Sequence[str]]) -> int:
     return max(Counter(map(len, rows)).items(), key=lambda item: item[::-1])[0]
 
 
-def _whole_lines(name: str, blocks: Iterable[str]) -> Iterator[str]:
-    """A short text is one piece."""
-    held = ""
-    for block in blocks:
-        lines, end, unfinished = held.rpartition("\n")
-        if end:
-            yield lines + end
-        if len(unfinished) > _MAX_LINE:
-            raise ValueError(f"{name} has a line of more than {_MAX_LINE:,} characters")
-        held = unfinished + block
-    yield held
-
-
 def _composed(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_PLAIN)
-
-
-def _numbered(pieces: Iterable[str], line: int) -> Iterator[tuple[int, str]]:
-    for piece in pieces:
-        if piece and not piece.isspace():
-            yield line, piece
-        line += piece.count("\n")
 
 
 def _find_separator(lines: Sequence[str]) -> str:

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mixwell.shuffle.base import MOST_CARDS
+from mixwell.shuffle.base import MAX_CARDS
 from mixwell.shuffle.cards import Pack, card_key, commonest_cards, is_card, is_whole_pack
 
 #: Dropped from both ends of a label.
 PADDING = " \"'()[]{}\r"
 # Tried in turn. Labels may hold spaces ("Ace of Spades") or commas ("3,0") if something else parts them.
 _SEPARATORS = ("\t;|", "\t;|,", "\t;|, :")
-_MOST_OTHER_COLUMNS = 10
+_MAX_OTHER_COLUMNS = 10
 _TOTAL = re.compile(r"(?i)\W*(grand |sub)?(totals?|sum|mean|average|count)\b")
 
 
@@ -86,10 +86,10 @@ def _is_mostly_cards(labels: Sequence[str]) -> bool:
 
 def _guesses(lines: Sequence[str], separators: str) -> list[_Guess]:
     """Runs of columns that hold the same cards on many lines, widest first."""
-    rows = [row for line in lines if 1 < len(row := split(line, separators)) <= MOST_CARDS + _MOST_OTHER_COLUMNS]
+    rows = [row for line in lines if 1 < len(row := split(line, separators)) <= MAX_CARDS + _MAX_OTHER_COLUMNS]
     widths = Counter(map(len, rows))
     guesses = []
-    for others in range(_MOST_OTHER_COLUMNS + 1):
+    for others in range(_MAX_OTHER_COLUMNS + 1):
         for before in range(others, -1, -1):
             runs = [row[before : before + max(0, len(row) - others)] for row in rows]
             labels, votes = commonest_cards(runs)

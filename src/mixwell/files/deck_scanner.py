@@ -15,7 +15,7 @@ from mixwell.shuffle.orders import Decks
 
 _LETTER, _PAD, _SEPARATOR, _LINE_END = range(4)
 _UNKNOWN, _ROOT = 0, 1
-_MOST_NODES = 30_000
+_MAX_NODES = 30_000
 
 
 def scan(
@@ -37,7 +37,7 @@ def scan(
 def _trie(spellings: Mapping[str, int]) -> tuple[NDArray[np.uint16], NDArray[np.int16]]:
     """The node that follows each node on each byte, and the card that each node spells, or -1."""
     words = {spelling.encode(): card for spelling, card in spellings.items()}
-    size = min(_MOST_NODES, 2 + sum(map(len, words)))
+    size = min(_MAX_NODES, 2 + sum(map(len, words)))
     following, card_at, nodes = np.zeros((size, 256), np.uint16), np.full(size, -1, np.int16), 2
     for word, card in words.items():
         if nodes + len(word) <= size:

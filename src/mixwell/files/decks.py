@@ -1,7 +1,7 @@
 """Deck logs: one deck a line, top card first, as numbers or card names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
@@ -11,14 +11,14 @@ from mixwell.files.cells import WORKBOOKS, read_table
 from mixwell.files.deck_layout import PADDING, find_layout, heading_positions, split
 from mixwell.shuffle.cards import NEVER_BY_CHANCE, SAMPLE_DECKS, DeckLog, card_key, is_card, some
 from mixwell.shuffle.orders import Decks
-from mixwell.storage import PathLike, describe, text_blocks
+from mixwell.storage import PathLike, describe, line_blocks
 
-MOST_CARDS_IN_ALL = 520_000_000
-LONGEST_LINE = 100_000
-MOST_REMARKS = 100_000
+MAX_CARDS_IN_ALL = 520_000_000
+MAX_LINE = 100_000
+MAX_REMARKS = 100_000
 # Below this, reading in Python is quicker than loading compiled code.
 _SHORT_TEXT = 100_000
-_MOST_SPELLINGS = 5000
+_MAX_SPELLINGS = 5000
 # "#7" numbers a deck, and "#REF!" is a spreadsheet's error.
 _COMMENT = re.compile(r"#(?!\d|[A-Z/0]+[!?]|N/A)")
 _EMPTY = PADDING + "\t;|,"
@@ -30,11 +30,11 @@ def read_decks(path: PathLike, encoding: str = "utf-8") -> DeckLog:
     Titles, headings, totals and columns beside the cards are left out, and the log's `notes` say so.
     """
     name, reader = describe(path), None
-    for lines_before, text in _whole_lines(path, encoding):
+    for line, text in _blocks(path, encoding):
         if reader is None and (sample := list(islice(filter(_has_content, text.split("\n")), SAMPLE_DECKS))):
             reader = _Reader(name, sample)
         if reader:
-            reader.read(text, lines_before + 1)
+            reader.read(text if text.endswith("\n") else text + "\n", line)
     if reader is None:
         raise ValueError(f"{name} is empty; write one deck a line, as numbers or card names")
     return reader.log()
@@ -45,33 +45,19 @@ def _has_content(line: str) -> bool:
     return bool(bare) and not _COMMENT.match(bare)
 
 
-def _whole_lines(path: PathLike, encoding: str) -> Iterator[tuple[int, str]]:
-    """Blocks of text that end a line, each after the number of lines before it."""
-    if Path(path).suffix.lower() in WORKBOOKS:
-        table = read_table(path)
-        rows = dict(zip(table.lines, table.rows, strict=True))
-        yield 0, "".join("\t".join(rows.get(line, ())).replace("\n", " ") + "\n" for line in range(1, max(rows) + 1))
-        return
-    text, passed = "", 0
-    for block in text_blocks(path, encoding):
-        whole, end, rest = text.rpartition("\n")
-        yield passed, whole + end
-        passed += text.count("\n")
-        _check_length(rest, f"{describe(path)}, line {passed + 1}")
-        text = rest + block
-    yield passed, text + "\n"
-
-
-def _check_length(line: str, where: str) -> None:
-    if len(line) > LONGEST_LINE:
-        raise ValueError(f"{where} is past the limit of {LONGEST_LINE:,} characters; write one deck a line")
+def _blocks(path: PathLike, encoding: str) -> Iterable[tuple[int, str]]:
+    if Path(path).suffix.lower() not in WORKBOOKS:
+        return line_blocks(path, encoding, longest=MAX_LINE)
+    table = read_table(path)
+    rows = dict(zip(table.lines, table.rows, strict=True))
+    return [(1, "\n".join("\t".join(rows.get(line, ())).replace("\n", " ") for line in range(1, max(rows) + 1)))]
 
 
 class _Reader:
     def __init__(self, name: str, sample: list[str]) -> None:
         self._name = name
         try:
-            self._layout = find_layout([line[:LONGEST_LINE] for line in sample])
+            self._layout = find_layout([line[:MAX_LINE] for line in sample])
         except ValueError as error:
             raise ValueError(f"{name}: {error}") from None
         self._blocks: list[Decks] = []
@@ -88,8 +74,8 @@ class _Reader:
         self._blocks.append(np.array(decks, np.int16).reshape(-1, len(self._layout.pack)))
         if cut < len(text):
             self._scan(text[cut:].encode(), first_line + len(lines))
-        if self._count * len(self._layout.pack) > MOST_CARDS_IN_ALL:
-            raise ValueError(f"{self._name} is past the limit of {MOST_CARDS_IN_ALL:,} cards in all; audit it in parts")
+        if self._count * len(self._layout.pack) > MAX_CARDS_IN_ALL:
+            raise ValueError(f"{self._name} is past the limit of {MAX_CARDS_IN_ALL:,} cards in all; audit it in parts")
 
     def _scan(self, text: bytes, first_line: int) -> None:
         from mixwell.files.deck_scanner import scan
@@ -111,7 +97,8 @@ class _Reader:
         if not _has_content(line):
             return None
         where = f"{self._name}, line {number}"
-        _check_length(line, where)
+        if len(line) > MAX_LINE:
+            raise ValueError(f"{where} is past the limit of {MAX_LINE:,} characters for a line; write one deck a line")
         labels = self._layout.cards_on(line)
         if not (self._count or self._columns) and self._is_numbered_heading(line):
             self._columns = list(range(len(self._layout.pack)))
@@ -126,15 +113,15 @@ class _Reader:
                 raise
             self._leave_out(number)
             return None
-        if len(self._spellings) < _MOST_SPELLINGS:
+        if len(self._spellings) < _MAX_SPELLINGS:
             self._spellings.update(zip(labels, deck, strict=True))
         self._count += 1
         return deck
 
     def _leave_out(self, number: int) -> None:
         self._remarks.append(number)
-        if len(self._remarks) > MOST_REMARKS:
-            raise ValueError(f"{self._name} has over {MOST_REMARKS:,} lines that are not decks; start them with #")
+        if len(self._remarks) > MAX_REMARKS:
+            raise ValueError(f"{self._name} has over {MAX_REMARKS:,} lines that are not decks; start them with #")
 
     def _is_heading(self, line: str, labels: list[str]) -> bool:
         """Above the first deck: a title with none of the cards, or columns numbered as ``pos1`` or ``C1`` are."""

@@ -16,6 +16,7 @@ from mixwell.storage import PathLike
 
 MAX_EDGES = 200_000_000
 
+_MAX_PADDED = 96
 _ENDS = r"[ _-]?(node|state|vertex|page)?s?[ _-]?(id)?"
 _HEADINGS = {
     "source": re.compile(rf"(from|source|src|origin|start|current|tail|(node|vertex|state)[ _]?1){_ENDS}"),
@@ -78,8 +79,13 @@ def edge_list(stream: TableStream) -> EdgeList:
     ends, weights = _from_cells(body, layout)
     is_numbered = all(map(is_whole, ends.ravel()))
     pieces = [(ends.astype(np.int64) if is_numbered else _encoded(ends, names), weights)]
+    padded = 8
     for line, text in stream.rest:
-        ends, weights = _from_text(text, stream, layout, is_numbered) or _from_cells(stream.parse(line, text), layout)
+        padded = max(padded, max(map(len, names.labels[-10_000:]), default=0) // 8 * 8 + 8)
+        is_short = padded <= _MAX_PADDED and text.isascii()
+        forms: list[Any] = [np.int64] if is_numbered else [f"S{padded}", object] if is_short else [object]
+        plain = (_from_text(text, stream, layout, np.dtype(form)) for form in forms)
+        ends, weights = next(filter(None, plain), None) or _from_cells(stream.parse(line, text), layout)
         if is_numbered and ends.dtype == object and not all(map(is_whole, ends.ravel())):
             is_numbered = False
             pieces = [(_encoded(earlier.astype(str), names), kept) for earlier, kept in pieces]
@@ -180,14 +186,14 @@ def _is_footer(row: list[str], is_whole_row: bool) -> bool:
 
 
 def _from_text(
-    text: str, stream: TableStream, layout: _Layout, is_numbered: bool
+    text: str, stream: TableStream, layout: _Layout, form: np.dtype[Any]
 ) -> tuple[NDArray[Any], NDArray[np.float64]] | None:
-    """`_from_cells` at NumPy's speed, or None if the lines are not all plain."""
-    separator = stream.head.separator
+    """`_from_cells` at NumPy's speed, or None if the lines are not all plain, with ends of this `form`."""
+    separator, is_numbered = stream.head.separator, form == np.int64
     if stream.margin or "\n#" in text or "\n%" in text or text.startswith(("#", "%")):
         return None
     kinds: list[Any] = [object] * layout.width
-    kinds[layout.source] = kinds[layout.target] = np.int64 if is_numbered else object
+    kinds[layout.source] = kinds[layout.target] = form
     if layout.weight is not None:
         kinds[layout.weight] = float
     if stream.head.decimal_comma and is_numbered and separator != "," and "." not in text:
@@ -207,13 +213,21 @@ def _from_text(
         return None
     ends = np.column_stack((fields[str(layout.source)], fields[str(layout.target)]))
     weights = np.empty(0) if layout.weight is None else fields[str(layout.weight)].copy()
-    if not is_numbered and (any(map(is_total, ends[-5:].ravel())) or not all(map(str.strip, ends.ravel()))):
-        return None
-    return (ends, weights) if np.isfinite(weights).all() else None
+    return (ends, weights) if np.isfinite(weights).all() and (is_numbered or _are_names(ends.ravel())) else None
+
+
+def _are_names(cells: NDArray[Any]) -> bool:
+    """None is blank, none fills its bytes and so may have been cut short, and the last are no total."""
+    if any(map(is_total, cells[-10:].astype(str))):
+        return False
+    if cells.dtype == object:
+        return all(map(str.strip, cells))
+    lengths = np.strings.str_len(cells)
+    return bool(lengths.min() > 0 and lengths.max() < cells.itemsize and not np.strings.isspace(cells).any())
 
 
 def _encoded(ends: NDArray[Any], names: LabelCodes) -> NDArray[np.int32]:
-    return np.fromiter(map(names.__getitem__, ends.ravel().tolist()), np.int32, ends.size).reshape(-1, 2)
+    return names.of_all(ends.ravel()).reshape(-1, 2)
 
 
 def _compact(numbers: NDArray[Any]) -> NDArray[Any]:

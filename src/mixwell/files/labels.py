@@ -3,10 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from mixwell.files.numerals import is_whole
 
 _WHOLE_AS_DECIMAL = re.compile(r"-?\d{1,15}(\.0+|(\.\d+)?[eE][+-]\d\d)")
+_CACHE_BYTES = 1 << 26
+_CLOSING = " .,;:!?。、"
 _TOTAL = re.compile(
     r"((row|column|col|grand) ?)?(totals?|sums?|summe|gesamt|totale|totaal|somme|suma|soma|σ|∑|итого|всего|合计|合計):?"
 )
@@ -17,6 +23,7 @@ class LabelCodes(dict[str, int]):
 
     def __init__(self) -> None:
         self.labels: list[str] = []
+        self._cache = np.empty((0, 0), np.int64)
 
     def __missing__(self, cell: str) -> int:
         if cell == (label := as_label(cell.strip())):
@@ -26,6 +33,23 @@ class LabelCodes(dict[str, int]):
             self[cell] = self[label]
         return self[cell]
 
+    def of_all(self, cells: NDArray[Any]) -> NDArray[np.int32]:
+        """The codes of many cells, which are text, or else ASCII padded to a multiple of eight bytes."""
+        if cells.dtype.kind != "S":
+            return np.fromiter(map(self.__getitem__, cells.tolist()), np.int32, len(cells))
+        # A large dictionary waits on memory at each look-up. So cells are first sought, all at once, in a cache whose
+        # rows are a cell's bytes and its code.
+        words = cells.view(np.int64).reshape(len(cells), -1)
+        rows = min(16 * len(self), _CACHE_BYTES // (cells.itemsize + 8)) | 1
+        if self._cache.shape[1] != words.shape[1] + 1 or 4 * len(self._cache) < rows:
+            self._cache = np.full((rows, words.shape[1] + 1), -1)
+        places = words @ np.random.default_rng(0).integers(2**63, size=words.shape[1]) % len(self._cache)
+        found = self._cache.take(places, axis=0)
+        new = np.flatnonzero((found[:, :-1] != words).any(axis=1))
+        found[new, :-1], found[new, -1] = words[new], self.of_all(cells[new].astype(str))
+        self._cache[places[new]] = found[new]
+        return found[:, -1].astype(np.int32)
+
 
 def folded(label: str) -> str:
     """A label without the differences that people do not mean: case, spacing and the form of accents."""
@@ -33,12 +57,16 @@ def folded(label: str) -> str:
 
 
 def lookalike_note(labels: Sequence[Hashable]) -> str:
-    """A warning if two labels differ only in case or spacing. They may be meant to, so they are kept apart."""
+    """A warning if two labels differ only in case, spacing or closing punctuation. They may be meant to."""
     seen: dict[str, Hashable] = {}
     for label in labels[:100_000]:
-        if isinstance(label, str) and (earlier := seen.setdefault(folded(label), label)) != label:
-            return f"{earlier!r} and {label!r} differ only in case or spacing, and are kept apart"
+        if isinstance(label, str) and (earlier := seen.setdefault(_bare(label), label)) != label:
+            return f"{earlier!r} and {label!r} differ only in case, spacing or punctuation, and are kept apart"
     return ""
+
+
+def _bare(label: str) -> str:
+    return folded(label).rstrip(_CLOSING) or label
 
 
 def is_total(label: str) -> bool:

@@ -3,7 +3,7 @@
 from mixwell.markov.chain import MarkovChain
 from mixwell.markov.fitting import FittedChain, Intervals
 from mixwell.markov.matrices import AccuracyError
-from mixwell.markov.mixing import Distances, Mixing
+from mixwell.markov.mixing import Curve, Mixing
 from mixwell.markov.ranking import pagerank
 
-__all__ = ["AccuracyError", "Distances", "FittedChain", "Intervals", "MarkovChain", "Mixing", "pagerank"]
+__all__ = ["AccuracyError", "Curve", "FittedChain", "Intervals", "MarkovChain", "Mixing", "pagerank"]

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from mixwell.arguments import whole_number
 from mixwell.markov import balance, convert, evolution, passage, stationary
 from mixwell.markov.core import EQUAL, ChainStructure
-from mixwell.markov.evolution import MAX_SQUARED, whole_number
+from mixwell.markov.evolution import MAX_SQUARED
 from mixwell.markov.graphs import fewest_steps
 from mixwell.markov.matrices import (
     AccuracyError,
@@ -24,7 +25,7 @@ from mixwell.markov.matrices import (
     row_sums,
     without_diagonal,
 )
-from mixwell.markov.mixing import Distances, Mixing, find_distances, find_mixing
+from mixwell.markov.mixing import Curve, Mixing, find_curve, find_mixing
 from mixwell.markov.solvers.system import NEGLIGIBLE
 from mixwell.markov.states import States
 
@@ -182,19 +183,19 @@ class MarkovChain(ChainStructure):
         """One over the spectral gap: in the long run, the steps in which the distance shrinks by about e."""
         return 1 / self._gap if self._gap else np.inf
 
-    def distances(self, steps: int | Iterable[int], start: Any = None) -> Distances:
+    def curve(self, steps: int | Iterable[int], start: Any = None) -> Curve:
         """Total variation and separation from the stationary law, from `start` or else the worst start.
 
         They are given after each of `steps`, or after 0, 1, ... `steps`.
         """
         law = None if start is None else self._states.law(start)
-        return find_distances(self._known, self.stationary(), law, evolution.checked_times(steps))
+        return find_curve(self._known, self.stationary(), law, evolution.checked_times(steps))
 
     def total_variation(self, n: int, start: Any = None) -> float:
-        return float(self.distances([n], start).total_variation[0])
+        return float(self.curve([n], start).total_variation[0])
 
     def separation(self, n: int, start: Any = None) -> float:
-        return float(self.distances([n], start).separation[0])
+        return float(self.curve([n], start).separation[0])
 
     def mixing_time(self, epsilon: float = 0.25, start: Any = None) -> int:
         """The steps until the total variation is at most `epsilon`, from `start` or else the worst start."""

@@ -5,11 +5,11 @@ Squaring doubles the error in a row's sum, so each square is rescaled. Nothing i
 """
 
 from collections.abc import Callable, Iterable
-from numbers import Integral
 
 import numpy as np
 from scipy import sparse
 
+from mixwell.arguments import whole_number
 from mixwell.markov.matrices import MAX_ENTRIES, Floats, Matrix, as_dense, rescaled
 from mixwell.markov.solvers.system import NEGLIGIBLE, TOLERANCE
 
@@ -23,13 +23,6 @@ _MAX_TIMES = 10_000_000
 _STRIDE, _LONG_WAIT = 256, 4096
 # Costs, in multiplications of a large dense product.
 _CALL, _FROM_MEMORY = 200_000, 20
-
-
-def whole_number(value: object, what: str) -> int:
-    """A count from 0 up. A float such as 1e6 will do."""
-    if (isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())) and int(value) >= 0:
-        return int(value)
-    raise ValueError(f"{what} must be a whole number from 0 up, not {value!r}")
 
 
 def checked_times(steps: int | Iterable[int]) -> tuple[int, ...]:

@@ -32,7 +32,7 @@ class Mixing:
 
 
 @dataclass(frozen=True)
-class Distances:
+class Curve:
     """Distances from the stationary law after each number of steps. They are exact to about 1e-15."""
 
     steps: tuple[int, ...]
@@ -47,7 +47,7 @@ class Distances:
         return pandas.DataFrame(columns, index=pandas.Index(self.steps, name="steps"))
 
 
-def find_distances(matrix: Matrix, limit: Floats, start: Floats | None, times: tuple[int, ...]) -> Distances:
+def find_curve(matrix: Matrix, limit: Floats, start: Floats | None, times: tuple[int, ...]) -> Curve:
     """A `start` of None stands for the worst."""
     stepper, laws, now = Stepper(matrix), _starts(len(limit), start), 0
     variation, separation = np.empty(len(times)), np.empty(len(times))
@@ -56,7 +56,7 @@ def find_distances(matrix: Matrix, limit: Floats, start: Floats | None, times: t
         laws, now = stepper.advance(laws, times[place] - now), times[place]
         variation[place] = _variation(laws, limit).max()
         separation[place] = 1 - (laws.min(axis=0)[visited] / limit[visited]).min()
-    return Distances(times, variation.clip(0, 1), separation.clip(0, 1), start is None)
+    return Curve(times, variation.clip(0, 1), separation.clip(0, 1), start is None)
 
 
 def find_mixing(matrix: Matrix, limit: Floats, start: Floats | None, epsilon: float, max_steps: int | None) -> Mixing:

@@ -9,7 +9,7 @@ from mixwell.plot.shuffles import BIAS_COLOURS
 from mixwell.shuffle import Report
 from mixwell.shuffle.fairness.report import p_text
 
-_MOST_LABELS = 54
+_MAX_LABELS = 54
 
 
 def heat_map(report: Report) -> Figure:
@@ -24,7 +24,7 @@ def heat_map(report: Report) -> Figure:
     figure.colorbar(image, shrink=0.8, extend="both", label="standard deviations more often than fair")
     axes.locator_params(integer=True)
     if report.reading == "start":
-        labelled = range(0, cards, -(-cards // _MOST_LABELS))
+        labelled = range(0, cards, -(-cards // _MAX_LABELS))
         names = [literal(report.start[card][:20]) for card in labelled]
         axes.set_yticks([card + 1 for card in labelled], names, fontsize=6 if cards > 26 else 9)
     verdict = "not fair" if report.findings else "no sign of bias"

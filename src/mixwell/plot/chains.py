@@ -16,10 +16,10 @@ from mixwell.plot.state_graph import MAX_STATES, draw_state_graph
 
 __all__ = ["distance_curve", "draw_state_graph", "law_over_time", "overview", "paths", "ranking", "state_graph"]
 
-_MOST_LINES = 8
-_MOST_POINTS = 60
-_MOST_STEPS_SHOWN = 2000
-#: With more states than this, the distance is drawn from one start, and over no more than `_MOST_STEPS_SHOWN` steps.
+_MAX_LINES = 8
+_MAX_POINTS = 60
+_MAX_STEPS_SHOWN = 2000
+#: With more states than this, the distance is drawn from one start, and over no more than `_MAX_STEPS_SHOWN` steps.
 _QUICK_STATES = 500
 
 
@@ -64,7 +64,7 @@ def paths(chain: MarkovChain, drawn: NDArray[Any]) -> Figure:
     """The beginnings of the first few paths that `MarkovChain.simulate` drew."""
     figure = new_figure()
     axes = tidy(figure.add_subplot())
-    rows = np.atleast_2d(drawn)[:_MOST_LINES, :_MOST_STEPS_SHOWN]
+    rows = np.atleast_2d(drawn)[:_MAX_LINES, :_MAX_STEPS_SHOWN]
     for number, path in enumerate(rows):
         apart = 0.04 * (number - (len(rows) - 1) / 2)
         axes.step(range(len(path)), [chain.index(state) + apart for state in path], where="post", linewidth=1.2)
@@ -90,11 +90,11 @@ def _times(chain: MarkovChain, start: Any, steps: int | None) -> list[int]:
     if steps is None and chain.periods == (1,):
         is_quick = len(chain) <= _QUICK_STATES
         origin = start if is_quick else _origin(chain, start)[0]
-        steps = max(10, chain.mixing(0.01, origin, max_steps=None if is_quick else _MOST_STEPS_SHOWN).steps)
+        steps = max(10, chain.mixing(0.01, origin, max_steps=None if is_quick else _MAX_STEPS_SHOWN).steps)
     elif steps is None:
         wait = 3 * chain.absorption_times().max() + 4 * chain.period
-        steps = int(max(20, wait if len(chain) <= _QUICK_STATES else min(wait, _MOST_STEPS_SHOWN)))
-    return list(range(0, steps + 1, max(1, -(-steps // _MOST_POINTS))))
+        steps = int(max(20, wait if len(chain) <= _QUICK_STATES else min(wait, _MAX_STEPS_SHOWN)))
+    return list(range(0, steps + 1, max(1, -(-steps // _MAX_POINTS))))
 
 
 def _origin(chain: MarkovChain, start: Any) -> tuple[Any, str]:
@@ -106,7 +106,7 @@ def _origin(chain: MarkovChain, start: Any) -> tuple[Any, str]:
 def _draw_laws(axes: Axes, chain: MarkovChain, start: Any, times: list[int]) -> None:
     origin, name = _origin(chain, start)
     laws = chain.distributions(times, origin)
-    chosen = np.sort(np.argsort(-laws.sum(axis=0), kind="stable")[:_MOST_LINES])
+    chosen = np.sort(np.argsort(-laws.sum(axis=0), kind="stable")[:_MAX_LINES])
     limit = chain.long_run(origin)
     lines = axes.plot(np.array(times, float), laws[:, chosen], marker="." if len(times) <= 30 else "")
     for line, state in zip(lines, chosen, strict=True):
@@ -119,7 +119,7 @@ def _draw_laws(axes: Axes, chain: MarkovChain, start: Any, times: list[int]) -> 
 
 def _draw_distances(axes: Axes, chain: MarkovChain, start: Any, times: list[int]) -> None:
     origin, name = (None, "the worst start") if start is None and len(chain) <= _QUICK_STATES else _origin(chain, start)
-    curve, marker = chain.distances(times, origin), "." if len(times) <= 30 else ""
+    curve, marker = chain.curve(times, origin), "." if len(times) <= 30 else ""
     axes.plot(np.array(times, float), curve.total_variation, color="black", marker=marker, label="total variation")
     axes.plot(np.array(times, float), curve.separation, color="grey", linestyle="--", label="separation")
     axes.legend(fontsize=8, frameon=False)

@@ -13,19 +13,20 @@ from matplotlib.image import AxesImage
 from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
+from mixwell.arguments import whole_number
 from mixwell.plot.canvas import literal, new_figure, tidy
 from mixwell.shuffle import Curve, Kind, Shuffle, TopToRandomTheory
-from mixwell.shuffle.distances import Floats, whole_number
+from mixwell.shuffle.distances import Floats
 from mixwell.shuffle.orders import all_orders
 from mixwell.storage import PathLike, replacing
 
-MOST_GRAPH_CARDS = 4
-MOST_FRAMES = 100
+MAX_GRAPH_CARDS = 4
+MAX_FRAMES = 100
 #: For chances as multiples of the fair chance, on a logarithmic scale: blue is rare, white fair and red common.
 BIAS_COLOURS = LinearSegmentedColormap.from_list("bias", ["#2166ac", "#f7f7f7", "#b2182b"]).with_extremes(bad="#30343b")
 
 
-def distance_curves(curves: Mapping[str, Curve], threshold: float = 0.25) -> Figure:
+def distance_curves(curves: Mapping[str, Curve], epsilon: float = 0.25) -> Figure:
     """Total variation and separation against steps, for each named curve. Bounds and estimates are dashed."""
     figure = new_figure(10, 4.2)
     lasts = [max(1, curve.steps.max()) for curve in curves.values()]
@@ -35,7 +36,7 @@ def distance_curves(curves: Mapping[str, Curve], threshold: float = 0.25) -> Fig
             kind = getattr(curve, f"{measure}_kind")
             style = ("." if len(curve.steps) <= 40 else "") + ("-" if kind is Kind.EXACT else "--")
             axes.plot(curve.steps, getattr(curve, measure), style, label=literal(f"{name}: {kind}"))
-        axes.axhline(threshold, color="grey", linewidth=0.8)
+        axes.axhline(epsilon, color="grey", linewidth=0.8)
         tidy(axes).set(title=measure.replace("_", " ").capitalize(), xlabel="steps", ylim=(-0.02, 1.02))
         axes.legend(fontsize=8, loc="upper center", bbox_to_anchor=(0.5, -0.16), frameon=False)
     if max(lasts) > 8 * min(lasts):
@@ -51,8 +52,8 @@ def order_graph(shuffle: Shuffle) -> Figure:
     """Each order of a tiny deck, top card first, with an arrow for each move."""
     from mixwell.plot.chains import state_graph
 
-    if shuffle.cards > MOST_GRAPH_CARDS:
-        raise ValueError(f"the graph of all orders can be drawn for up to {MOST_GRAPH_CARDS} cards; 3 is clearest")
+    if shuffle.cards > MAX_GRAPH_CARDS:
+        raise ValueError(f"the graph of all orders can be drawn for up to {MAX_GRAPH_CARDS} cards; 3 is clearest")
     chain = shuffle.chain()
     figure = state_graph(chain, ["".join("ABCD"[card] for card in order) for order in all_orders(shuffle.cards)])
     figure.suptitle(literal(f"{shuffle.title}: the {len(chain.states)} orders of {shuffle.cards} cards"))
@@ -109,7 +110,7 @@ def rise_times(theory: TopToRandomTheory, simulated: Sequence[int] | np.ndarray)
 def _laws(shuffle: Shuffle, steps: int | None) -> Floats:
     """By default, until the deck is well mixed or 12 laws are in hand."""
     if steps is not None:
-        return shuffle.laws(whole_number(steps, "the steps to draw", 0, MOST_FRAMES))
+        return shuffle.laws(whole_number(steps, "the steps to draw", 0, MAX_FRAMES))
     laws = shuffle.laws(11)
     unmixed = abs(laws * laws.shape[1] - 1).max(axis=1) > 0.05
     return laws[: unmixed.sum() + 1]

@@ -13,7 +13,7 @@ from mixwell.markov import MarkovChain
 from mixwell.plot.canvas import literal
 
 MAX_STATES = 60
-_MOST_MARKED = 40
+_MAX_MARKED = 40
 _RADIUS = 0.17
 _COLOURS = ("#cfe3f5", "#fde0c0", "#d3ecd0", "#f6d0d0", "#e2d7f0")
 _TRANSIENT = "#f2f2f2"
@@ -42,13 +42,18 @@ def draw_state_graph(axes: Axes, chain: MarkovChain, labels: Sequence[str] | Non
         axes.add_patch(Circle(_point(place), _RADIUS, facecolor=colours[state], edgecolor=_INK, zorder=3))
         size = max(5, scale * min(12, 54 / max(len(text), 1)))
         axes.text(*_point(place), text, ha="center", va="center", fontsize=size, zorder=4)
-    is_marked = int(np.count_nonzero(chances)) <= _MOST_MARKED
-    for source, target in np.argwhere(chances):
-        if source == target:
-            curve = _loop(places, source, (chances[source] + chances[:, source]) > 0)
-        else:
-            curve = _arc(places[source], places[target], 0.13 if chances[target, source] else 0.04)
-        _draw_arrow(axes, curve, chances[source, target], scale, is_marked)
+    curves = [
+        _loop(places, source, (chances[source] + chances[:, source]) > 0)
+        if source == target
+        else _arc(places[source], places[target], 0.13 if chances[target, source] else 0.04)
+        for source, target in np.argwhere(chances)
+    ]
+    for curve, chance in zip(curves, chances[chances > 0], strict=True):
+        _draw_arrow(axes, curve, chance, scale)
+    if len(curves) <= _MAX_MARKED:
+        box = {"facecolor": "white", "edgecolor": "none", "pad": 0.8, "alpha": 0.9}
+        for place, chance in zip(_clear_places(curves, places), chances[chances > 0], strict=True):
+            axes.text(*_point(place), f"{chance:.3g}", ha="center", va="center", fontsize=max(5, 9 * scale), bbox=box)
 
 
 def _layout(moves: NDArray[np.bool_]) -> NDArray[np.complex128]:
@@ -92,16 +97,28 @@ def _loop(places: NDArray[np.complex128], state: int, is_neighbour: NDArray[np.b
     )
 
 
-def _draw_arrow(axes: Axes, curve: list[complex], chance: float, scale: float, is_marked: bool) -> None:
+def _draw_arrow(axes: Axes, curve: list[complex], chance: float, scale: float) -> None:
     path = Path([_point(place) for place in curve], [Path.MOVETO, *[Path.CURVE4] * 3])
     style = {"color": _INK, "linewidth": (0.5 + 2 * chance) * scale**0.5, "alpha": 0.45 + 0.5 * chance}
     axes.add_patch(FancyArrowPatch(path=path, arrowstyle="-|>", mutation_scale=13 * scale**0.5, **style))
-    if is_marked:
-        # Short of the middle, so that the marks of arrows that cross there stay apart.
-        t = 0.5 if abs(curve[0] - curve[3]) < _RADIUS else 0.38
-        place = np.dot([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3], curve)
-        box = {"facecolor": "white", "edgecolor": "none", "pad": 0.8, "alpha": 0.9}
-        axes.text(*_point(place), f"{chance:.3g}", ha="center", va="center", fontsize=max(5, 9 * scale), bbox=box)
+
+
+def _clear_places(curves: list[list[complex]], discs: NDArray[np.complex128]) -> list[complex]:
+    """On each curve, the place nearest its middle that is clear of discs, other curves and the places before it."""
+    t = np.linspace(0, 1, 41)
+    points = np.array(curves) @ np.array([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
+    taken: list[complex] = []
+    for index, curve in enumerate(points):
+        options = curve[abs(t - 0.5) < 0.3]
+        room = np.minimum.reduce(
+            [
+                abs(options[:, None] - discs).min(axis=1) - _RADIUS,
+                abs(options[:, None] - np.delete(points, index, axis=0).ravel()).min(axis=1, initial=1) + _RADIUS / 4,
+                abs(options[:, None] - np.array(taken)).min(axis=1, initial=1) / 2,
+            ]
+        )
+        taken.append(options[(room.clip(max=_RADIUS) - abs(options - curve[len(t) // 2]) / 20).argmax()])
+    return taken
 
 
 def _point(place: complex) -> tuple[float, float]:

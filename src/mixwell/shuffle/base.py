@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 import numpy as np
 
+from mixwell.arguments import whole_number
 from mixwell.shuffle import orders
-from mixwell.shuffle.distances import Curve, Distance, Distances, Floats, Steps, whole_number
+from mixwell.shuffle.distances import Curve, Distance, Distances, Floats, Steps
 from mixwell.shuffle.orders import Decks, Enumeration, Moves
 
 if TYPE_CHECKING:
     from mixwell.compiled import Seed, Stream
     from mixwell.markov import MarkovChain
 
-MOST_CARDS = 1000
-_MOST_CARDS_SAMPLED = 1_000_000_000
+MAX_CARDS = 1000
+_MAX_CARDS_SAMPLED = 1_000_000_000
 
 
 class Dealer(Protocol):
@@ -42,7 +43,7 @@ class Shuffle(ABC):
     step_name: ClassVar[str] = "shuffle"
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "cards", whole_number(self.cards, "the number of cards", 2, MOST_CARDS))
+        object.__setattr__(self, "cards", whole_number(self.cards, "the number of cards", 2, MAX_CARDS))
 
     def __getstate__(self) -> dict[str, Any]:
         """Copies and pickles leave out what has been computed so far."""
@@ -100,7 +101,7 @@ class Shuffle(ABC):
 
     def chain(self) -> "MarkovChain":
         """The exact chain over all orders of a small deck. A state is a tuple: the card at each position."""
-        if len(self._enumeration.orders) ** 2 > orders.MOST_TRANSITIONS and len(self._moves) > 1:
+        if len(self._enumeration.orders) ** 2 > orders.MAX_TRANSITIONS and len(self._moves) > 1:
             raise self._too_large()
         return self._enumeration.chain()
 
@@ -110,7 +111,7 @@ class Shuffle(ABC):
 
     def sample(self, steps: int = 1, size: int | None = None, *, rng: "Seed" = None, jobs: int | None = None) -> Decks:
         """Sorted decks after `steps` steps: the card at each position, in `size` rows or, by default, one deck."""
-        rows = 1 if size is None else whole_number(size, "size", 0, _MOST_CARDS_SAMPLED // self.cards)
+        rows = 1 if size is None else whole_number(size, "size", 0, _MAX_CARDS_SAMPLED // self.cards)
         decks = np.empty((rows, self.cards), np.int32)
         decks[:] = np.arange(self.cards, dtype=np.int32)
         self.advance(decks, steps, rng=rng, jobs=jobs)
@@ -133,7 +134,7 @@ class Shuffle(ABC):
 
     @property
     def _is_enumerable(self) -> bool:
-        return self.cards <= orders.MOST_CARDS and orders.transitions(self._moves) <= orders.MOST_TRANSITIONS
+        return self.cards <= orders.MAX_CARDS and orders.transitions(self._moves) <= orders.MAX_TRANSITIONS
 
     @cached_property
     def _enumeration(self) -> Enumeration:
@@ -142,7 +143,7 @@ class Shuffle(ABC):
         return Enumeration(self._moves)
 
     def _too_large(self) -> ValueError:
-        most = min(orders.MOST_CARDS, self.cards - 1)
+        most = min(orders.MAX_CARDS, self.cards - 1)
         return ValueError(
             f"a deck of {self.cards} cards has too many orders to enumerate: take at most {most} cards, or use "
             "total_variation, separation, mixing_time and sample, which work at this size"

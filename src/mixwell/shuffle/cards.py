@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from mixwell.shuffle.base import MOST_CARDS
+from mixwell.shuffle.base import MAX_CARDS
 from mixwell.shuffle.orders import Decks
 
 #: The decks that are looked at to learn which cards a log uses.
@@ -85,9 +85,9 @@ class Pack:
     """A set of cards, in sorted order."""
 
     def __init__(self, labels: Sequence[str]) -> None:
-        if not 2 <= len(labels) <= MOST_CARDS:
+        if not 2 <= len(labels) <= MAX_CARDS:
             raise ValueError(
-                f"a deck must have from 2 to {MOST_CARDS:,} cards, not {len(labels):,}; "
+                f"a deck must have from 2 to {MAX_CARDS:,} cards, not {len(labels):,}; "
                 "give one deck a line, with spaces or commas between its cards"
             )
         playing = 2 * sum(card_key(label) in _PLACE for label in labels) > len(labels)
@@ -110,7 +110,7 @@ class Pack:
             size = Counter(map(len, rows)).most_common(1)[0][0]
             if len(numbers) == len(example) > 0 and max(numbers) - min(numbers) < size:
                 example = [str(min(numbers) + offset) for offset in range(size)]
-            elif len(example) > MOST_CARDS or size < 2:
+            elif len(example) > MAX_CARDS or size < 2:
                 example = max(rows, key=len)
         return cls(example)
 

@@ -4,12 +4,11 @@ Let P be the law of the deck's order after some steps from a known order, and U 
 
 - Total variation is ``sum(abs(P - U)) / 2``: the most by which the chance of any event differs from its fair chance.
 - Separation is ``max(1 - P / U)``: the share of its fair chance that the least likely order lacks.
-- The mixing time is the first step at which a distance is at most a threshold. Neither distance ever grows.
+- The mixing time is the first step at which a distance is at most epsilon. Neither distance ever grows.
 
 Levin and Peres, *Markov Chains and Mixing Times*, chapters 4 and 6.
 """
 
-import math
 import threading
 from abc import ABC, abstractmethod
 from bisect import bisect_left
@@ -18,11 +17,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 from itertools import islice
-from numbers import Integral
-from typing import Any, Self, TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from mixwell.arguments import whole_number
 
 Floats: TypeAlias = NDArray[np.float64]
 #: Total variation, then separation.
@@ -78,14 +78,6 @@ class Curve:
     method: str
 
 
-def whole_number(value: Any, name: str, least: int, most: float = math.inf) -> int:
-    """`value` as an int, if it is one from `least` to `most`."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
-        span = "up" if most == math.inf else f"to {most:,}"
-        raise ValueError(f"{name} must be a whole number from {least} {span}, not {value!r}")
-    return int(value)
-
-
 class Distances(ABC):
     """One `method` of finding a shuffle's distances from random."""
 
@@ -117,9 +109,9 @@ class Distances(ABC):
         if distance not in MEASURES:
             raise ValueError(f"distance must be 'total_variation' or 'separation', not {distance!r}")
         if not 1e-15 <= epsilon < 1:
-            raise ValueError(f"the threshold must be below 1 and at least 1e-15, not {epsilon!r}; 0.25 is usual")
+            raise ValueError(f"epsilon must be below 1 and at least 1e-15, not {epsilon!r}; 0.25 is usual")
         which = MEASURES.index(distance)
-        # Small decks meet round thresholds exactly, and rounding must not decide such a tie.
+        # Small decks meet a round epsilon exactly, and rounding must not decide such a tie.
         return Steps(self._first(lambda steps: self.at(steps)[which] <= epsilon * (1 + 1e-13)), self.kinds[which])
 
     def curve(self, steps: int | Iterable[int]) -> Curve:

@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 
 Decks: TypeAlias = NDArray[np.signedinteger[Any]]
 
-MOST_CARDS = 8
-MOST_TRANSITIONS = 26_000_000
-_MOST_DENSE_STATES = 720
+MAX_CARDS = 8
+MAX_TRANSITIONS = 26_000_000
+_MAX_DENSE_STATES = 720
 
 
 class Moves(NamedTuple):
@@ -114,4 +114,4 @@ class Enumeration:
             matrix = matrix @ stage
         matrix.sort_indices()
         states = list(map(tuple, self.orders.tolist()))
-        return MarkovChain(matrix.toarray() if len(states) <= _MOST_DENSE_STATES else matrix, states)
+        return MarkovChain(matrix.toarray() if len(states) <= _MAX_DENSE_STATES else matrix, states)

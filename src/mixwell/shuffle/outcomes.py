@@ -14,8 +14,8 @@ import numpy as np
 
 Result = TypeVar("Result")
 
-MOST_RUNS = 1_000_000
-_MOST_DRAWS = 200
+MAX_RUNS = 1_000_000
+_MAX_DRAWS = 200
 
 
 class UntraceableError(ValueError):
@@ -25,21 +25,21 @@ class UntraceableError(ValueError):
 def outcomes(function: Callable[[Any], Result]) -> Iterator[tuple[Result, float]]:
     """Each result of ``function(rng)`` with its chance, once for every run that gives it."""
     path: list[list[int]] = []
-    for _ in range(MOST_RUNS):
+    for _ in range(MAX_RUNS):
         rng = _Replay(path)
         try:
             yield function(rng), rng.chance
         except (TypeError, AttributeError) as error:
             raise UntraceableError(f"it uses a random number in a way that cannot be followed ({error})") from None
         # The first run shows, long before the count does, when there are far too many.
-        if math.prod(options for _, options in path) > 10 * MOST_RUNS:
+        if math.prod(options for _, options in path) > 10 * MAX_RUNS:
             break
         while path and path[-1][0] + 1 == path[-1][1]:
             path.pop()
         if not path:
             return
         path[-1][0] += 1
-    raise UntraceableError(f"its draws can fall in more than {MOST_RUNS:,} ways")
+    raise UntraceableError(f"its draws can fall in more than {MAX_RUNS:,} ways")
 
 
 class _Replay:
@@ -61,8 +61,8 @@ class _Replay:
 
     def _evenly(self, options: int, weigh: bool = True) -> int:
         if self._depth == len(self._path):
-            if self._depth == _MOST_DRAWS:
-                raise UntraceableError(f"it can make more than {_MOST_DRAWS} draws in one step")
+            if self._depth == _MAX_DRAWS:
+                raise UntraceableError(f"it can make more than {_MAX_DRAWS} draws in one step")
             self._path.append([0, options])
         self._depth += 1
         self.chance /= options if weigh else 1

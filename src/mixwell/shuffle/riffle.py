@@ -17,9 +17,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from mixwell.arguments import whole_number
 from mixwell.shuffle.base import Shuffle
 from mixwell.shuffle.counting import binomials, orders_by_descents
-from mixwell.shuffle.distances import Distances, Floats, Formula, Kind, Pair, rational_distances, whole_number
+from mixwell.shuffle.distances import Distances, Floats, Formula, Kind, Pair, rational_distances
 from mixwell.shuffle.orders import Decks, Moves, gather
 
 if TYPE_CHECKING:

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from mixwell.arguments import whole_number
 from mixwell.shuffle.base import Shuffle
 from mixwell.shuffle.counting import binomials, orders_by_valleys
-from mixwell.shuffle.distances import Distance, Distances, Formula, Pair, rational_distances, whole_number
+from mixwell.shuffle.distances import Distance, Distances, Formula, Pair, rational_distances
 from mixwell.shuffle.orders import Decks, Moves, all_orders
 from mixwell.shuffle.riffle import UNDERFLOW_BITS
 

@@ -20,13 +20,13 @@ from mixwell.shuffle.features import features
 from mixwell.shuffle.orders import Decks
 
 _WAVE_LEVELS = 1000
-_MOST_CARD_STEPS = 2e9
+_MAX_CARD_STEPS = 2e9
 
 
 def simulated_bound(shuffle: Shuffle, size: int, rng: Seed) -> Distances:
     """Follow `size` decks until no statistic tells them from fair ones."""
     pairs = _pairs(shuffle, size, np.random.default_rng(root_seed(rng)))
-    limit = int(np.clip(_MOST_CARD_STEPS / (size * shuffle.cards), 100, 2000))
+    limit = int(np.clip(_MAX_CARD_STEPS / (size * shuffle.cards), 100, 2000))
     return Walk(pairs, f"a simulation of {size:,} decks", Kind.ESTIMATE, limit)
 
 

@@ -15,9 +15,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mixwell.arguments import whole_number
 from mixwell.shuffle.base import Shuffle
 from mixwell.shuffle.counting import empty_boxes
-from mixwell.shuffle.distances import Distances, Floats, Formula, Kind, Pair, Steps, Walk, whole_number
+from mixwell.shuffle.distances import Distances, Floats, Formula, Kind, Pair, Steps, Walk
 from mixwell.shuffle.orders import Decks, Enumeration, Moves, gather
 
 if TYPE_CHECKING:

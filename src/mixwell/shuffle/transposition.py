@@ -22,7 +22,7 @@ from mixwell.shuffle.partitions import CycleTypes
 if TYPE_CHECKING:
     from mixwell.compiled import Stream
 
-MOST_EXACT_CARDS = 56
+MAX_EXACT_CARDS = 56
 
 
 class _Dealer(NamedTuple):
@@ -55,7 +55,7 @@ class RandomTransposition(Shuffle):
         return [gather((swap(n, *pair), 1 / n**2) for pair in product(range(n), repeat=2))]
 
     def _best_distances(self) -> Distances:
-        if self.cards > MOST_EXACT_CARDS:
+        if self.cards > MAX_EXACT_CARDS:
             return self.lower_bound()
         return Walk(self._exact_pairs(), "the chain on cycle types")
 

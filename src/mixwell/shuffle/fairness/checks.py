@@ -11,7 +11,7 @@ from mixwell.shuffle.fairness import tails
 from mixwell.shuffle.fairness.tally import Tally
 from mixwell.shuffle.features import fair_laws
 
-_MOST_BINS = 256
+_MAX_BINS = 256
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def _correlation(tally: Tally) -> _Outcome:
     """Kendall's tau. The number of inversions is tested in bins, which keeps its exact law short."""
     seen, law = tally.counts.inversions, fair_laws(tally.cards).inversions
     inversions = np.arange(len(law))
-    bins = inversions // math.ceil(len(law) / _MOST_BINS)
+    bins = inversions // math.ceil(len(law) / _MAX_BINS)
     p_value = tails.sum_p_value(np.bincount(bins, law).astype(float), tally.decks, int(seen @ bins))
     tau = 1 - 2 * int(seen @ inversions) / (tally.decks * (len(law) - 1))
     description = (

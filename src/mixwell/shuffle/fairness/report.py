@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mixwell.arguments import whole_number
 from mixwell.compiled import Seed
 from mixwell.shuffle.cards import NEVER_BY_CHANCE, DeckLog, labels_of
 from mixwell.shuffle.custom import Custom, parameters_of
-from mixwell.shuffle.distances import whole_number
 from mixwell.shuffle.fairness.checks import Check, run_checks
 from mixwell.shuffle.fairness.sensitivity import Sensitivity, sensitivity
 from mixwell.shuffle.fairness.tails import SMALLEST
