@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mixwell.compiled import Stream, borrowed, kernel, restart
+from mixwell.compiled import Stream, kernel, restart
 from mixwell.engine.step import walk
 
 #: In a starting key: a slot whose letter is to be drawn at random.
@@ -63,7 +63,6 @@ def _anneal(
     rng: Stream,
     traces: NDArray[np.float64],
 ) -> None:
-    problem, state, best, rng = borrowed(problem), borrowed(state), borrowed(best), borrowed(rng)
     for run in range(len(keys)):
         restart(rng, root, run)
         for slot in range(keys.shape[1]):

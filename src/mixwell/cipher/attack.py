@@ -147,7 +147,7 @@ class Attack(abc.ABC):
 
     def evidence_of(self, score: float) -> float:
         """The log odds of a reading against chance."""
-        return (score - self.by_chance + self.freedom) * self.novelty - self.freedom
+        return float((score - self.by_chance + self.freedom) * self.novelty - self.freedom)
 
     @property
     def evidence(self) -> float:

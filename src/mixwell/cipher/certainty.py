@@ -19,7 +19,7 @@ SOLVED = 0.75
 # Confidence is the chance that at most this share of the letters is wrong.
 _NEARLY = 0.1
 _DOUBTFUL = 0.97
-_TEMPERATURE = 1.5
+_TEMPERATURE = 1.3
 _EVEN_EVIDENCE, _EVIDENCE_SCALE = 2.0, 2.0
 _MOST_READINGS = 300
 

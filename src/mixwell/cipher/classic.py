@@ -4,16 +4,19 @@ It starts from a random key, proposes to swap two of its letters, accepts with c
 returns the best key seen (Diaconis, "The Markov chain Monte Carlo revolution", 2009).
 """
 
+from typing import Any, NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
+from mixwell.cipher.annealing import BLANK
 from mixwell.cipher.attack import Run
 from mixwell.cipher.ciphertext import Ciphertext, Form, unwrap
 from mixwell.cipher.judge import Effort, Pool
 from mixwell.cipher.knowledge import Knowledge
 from mixwell.cipher.landscape import Position, landscape
 from mixwell.cipher.substitution import Substitution, SubstitutionAttack, Swapping, swaps
-from mixwell.compiled import Stream, borrowed, kernel, nth_stream
+from mixwell.compiled import Stream, kernel, nth_stream
 from mixwell.engine.budget import Budget
 from mixwell.engine.step import walk
 from mixwell.language import LanguageModel
@@ -22,19 +25,44 @@ from mixwell.language.grams import COST_UNIT, Grams
 from mixwell.language.tables import MAX_LETTERS, Tables
 
 STEPS = 5000
+_FORM = Form("characters", "enciphered")
 _TRACE_POINTS, _LONGEST_CHUNK = 500, 200_000
 
 
-def pair_problem(sequence: NDArray[np.uint16], model: LanguageModel) -> Swapping:
-    """The classic chain for a ciphertext, whose symbols are numbered within the size of the model's alphabet."""
-    size = len(model.alphabet)
+class ClassicChain(NamedTuple):
+    """The classic chain, as a problem for any of the engine's drivers. ``state.key[i]`` is symbol i's letter."""
+
+    swapping: Swapping
+
+    def start(self, rng: Any) -> Position:
+        size, grams = len(self.swapping.cipher.allowed), len(self.swapping.landscape.grams)
+        key, held = np.full(size, BLANK, np.uint8), np.zeros(size, np.bool_)
+        state = Position(key, held, np.zeros(grams, np.int32), np.zeros(grams), np.zeros(size, np.int32))
+        self.swapping.begin(state, rng)
+        return state
+
+    def score(self, state: Position) -> float:
+        return self.swapping.landscape.settle(state)
+
+    def propose(self, state: Position, rng: Any) -> tuple[int, float, float]:
+        return self.swapping.propose(state, rng)
+
+    def apply(self, state: Position, move: int) -> None:
+        self.swapping.apply(state, move)
+
+
+def classic_chain(text: str, model: LanguageModel) -> ClassicChain:
+    """The chain over the keys of `text`, whose symbols are numbered in order of code point, under `model`'s pairs."""
+    size, sequence = len(model.alphabet), Ciphertext(text, _FORM, keep_layout=True).stream.astype(np.uint16)
     if model.order < 2 or size > MAX_LETTERS:
         raise ValueError(f"the classic method needs a model of order 2 or more, over at most {MAX_LETTERS} symbols")
+    if not len(sequence) or sequence.max() >= size:
+        raise ValueError(f"the text must have from 1 to {size} different symbols, as many as the model's alphabet")
     symbols = np.arange(size)
     pairs = model.log_probabilities((symbols[:, None] * (size + 1) + symbols).ravel(), 2)
     grams = Grams(np.r_[np.zeros(size), -pairs / COST_UNIT], size, 2)
     cipher = Substitution(sequence, len(sequence), swaps(size, size), np.ones((size, size), np.bool_))
-    return Swapping(cipher, landscape(sequence, cipher.moves, grams))
+    return ClassicChain(Swapping(cipher, landscape(sequence, cipher.moves, grams)))
 
 
 def classic_search(
@@ -45,13 +73,9 @@ def classic_search(
     text = unwrap(text).replace("\n", " ")
     if len(set(text)) > len(pairs.alphabet):
         text = from_code_points(code_points(pairs.alphabet)[Alphabet(pairs.alphabet, strict=True).encode(text)])
-    ciphertext = Ciphertext(text, Form("characters", "enciphered"))
-    problem = pair_problem(ciphertext.stream.astype(np.uint16), pairs)
-
-    size = len(pairs.alphabet)
-    state, best, rng = problem.blank(size), problem.blank(size), nth_stream(root, 0)
-    state.key[:], state.held[:] = np.random.default_rng(root).permutation(size), False
-    trace, best_score, done = [_settle(problem, state)], -np.inf, 0
+    problem, rng = classic_chain(text, pairs), nth_stream(root, 0)
+    state, best, first_score = _start(problem, rng)
+    trace, best_score, done = [first_score], -np.inf, 0
     for end in np.linspace(0, steps, min(steps, _TRACE_POINTS) + 1)[1:].astype(np.int64).tolist():
         score = trace[-1]
         while done < end and not (done and budget.stop()):
@@ -62,7 +86,9 @@ def classic_search(
         if budget.stop():
             break
 
-    attack = SubstitutionAttack(ciphertext, Tables(judging, judging.letters), Knowledge({}, (), False), 0.0)
+    attack = SubstitutionAttack(
+        Ciphertext(text, _FORM), Tables(judging, judging.letters), Knowledge({}, (), False), 0.0
+    )
     chosen = [attack.alphabet.index[pairs.alphabet[letter]] for letter in best.key]
     key = attack.start.copy()
     key[: attack.size] = chosen + sorted(set(range(attack.size)) - set(chosen))
@@ -72,14 +98,13 @@ def classic_search(
 
 
 @kernel
-def _settle(problem: Swapping, state: Position) -> float:
-    return problem.landscape.settle(state)
+def _start(problem: ClassicChain, rng: Stream) -> tuple[Position, Position, float]:
+    state = problem.start(rng)
+    return state, problem.start(rng), problem.score(state)
 
 
 @kernel
 def _advance(
-    problem: Swapping, state: Position, score: float, best: Position, best_score: float, rng: Stream, steps: int
+    problem: ClassicChain, state: Position, score: float, best: Position, best_score: float, rng: Stream, steps: int
 ) -> tuple[float, float]:
-    return walk(borrowed(problem), borrowed(state), score, borrowed(best), best_score, borrowed(rng), steps, 1.0, 1.0)[
-        :2
-    ]
+    return walk(problem, state, score, best, best_score, rng, steps, 1.0, 1.0)[:2]

@@ -17,6 +17,7 @@ from mixwell.language.grams import COST_UNIT
 from mixwell.language.tables import Tables
 
 _WIDEST = 20
+_BEGINS_WITH_MARK = 6.0
 
 
 class Columnar(NamedTuple):
@@ -29,6 +30,8 @@ class Columnar(NamedTuple):
     move_counts: NDArray[np.int64]
     #: By column, its place in the reading order, or -1.
     pins: NDArray[np.int64]
+    #: The symbols from this one on are punctuation and the space.
+    first_mark: int
 
     def move_count(self, key: NDArray[np.uint8]) -> int:
         return int(self.move_counts[key[-1]])
@@ -50,7 +53,8 @@ class Columnar(NamedTuple):
                 plain[np.uint64(place)] = self.letters[np.uint64(source)]
                 source += 1
             start += rows + (column < longer)
-        return -math.lgamma(width + 1.0)
+        # Turning a full rectangle's columns round only moves a character from one end of the text to the other.
+        return float(-math.lgamma(width + 1.0) - _BEGINS_WITH_MARK * (plain[0] >= self.first_mark))
 
 
 @functools.cache
@@ -81,7 +85,7 @@ class ColumnarAttack(PeriodicAttack):
         )
         if len(set(self.pins[self.pins >= 0])) < len(knowledge.pins):
             raise Contradiction("two columns are pinned to the same place in the reading order")
-        self.cipher = Columnar(self.codes[text.stream], self.sample.head, *_moves(), self.pins)
+        self.cipher = Columnar(self.codes[text.stream], self.sample.head, *_moves(), self.pins, len(tables.letters))
 
     def whole(self) -> Columnar:
         return self.cipher._replace(length=len(self.text.stream))

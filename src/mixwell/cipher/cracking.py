@@ -5,9 +5,9 @@ import dataclasses
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
-from numbers import Integral
 from typing import Any
 
+from mixwell.arguments import whole_number
 from mixwell.cipher import classic
 from mixwell.cipher.attack import Attack
 from mixwell.cipher.hypotheses import Hypotheses
@@ -72,8 +72,7 @@ class _Request:
             sources = [model.code] if model.code in LANGUAGES else [model]
         if method not in ("auto", "classic"):
             raise ValueError(f"the method must be auto or classic, not {method!r}")
-        if steps is not None and not (isinstance(steps, Integral) and steps > 0):
-            raise ValueError(f"steps must be a whole number from 1 up, not {steps!r}")
+        steps = None if steps is None else whole_number(steps, "steps", 1)
         plain = kinds[0] == "substitution" and (model is not None or sources[0] == "en") and symbols == spaces == "auto"
         if method == "classic" and not (plain and knowledge == Knowledge({}, (), False)):
             raise ValueError("the classic method takes only a model and steps: no pins, cribs, form, kind or language")

@@ -87,6 +87,7 @@ class Hypotheses:
     def _spellings(
         self, kind: str, text: Ciphertext, first_only: bool
     ) -> Iterator[tuple[float, str | LanguageModel, str]]:
+        by_letter = text.form.folds_case and text.form.spaces != "enciphered"
         written = {symbol.lower() for symbol in text.symbols if symbol.isalpha()}
         for rank, source in enumerate(self._sources):
             if isinstance(source, str):
@@ -102,7 +103,7 @@ class Hypotheses:
                 elif kind == "homophonic":
                     fits = len(letters) <= offers.MAX_LETTERS
                 else:
-                    fits = own_script and bool(written) and (kind == "columnar" or text.form.folds_case)
+                    fits = own_script and bool(written) and (kind == "columnar" or by_letter)
                 if fits:
                     prior = _OTHER_LANGUAGE * (rank > 0) + _OTHER_SCRIPT * (
                         text.form.folds_case and not own_script and len(self._sources) > 1

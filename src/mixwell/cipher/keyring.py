@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from mixwell import storage
+from mixwell.arguments import whole_number
 from mixwell.cipher.keys import ColumnarKey, Key, SubstitutionKey, VigenereKey
 from mixwell.cipher.limits import KINDS, check_text, kind_named
 from mixwell.language import LANGUAGES, LanguageModel
@@ -93,8 +94,7 @@ def random_key(
     least = len(letters) if kind == "homophonic" else 2
     if size is None:
         size = 2 * least if kind == "homophonic" else 8
-    if not least <= size <= 1000:
-        raise ValueError(f"the size of a {kind} key must be from {least} to 1,000, not {size}")
+    size = whole_number(size, f"the size of a {kind} key", least, 1000)
     if kind == "columnar":
         return ColumnarKey(tuple((generator.permutation(size) + 1).tolist()))
     if kind != "homophonic":

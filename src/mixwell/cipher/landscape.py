@@ -45,7 +45,7 @@ class Landscape(NamedTuple):
         total = 0
         for gram in range(len(self.grams)):
             # Adding one to each digit skips the tables of the lower orders.
-            place = 0
+            place = np.int64(0)
             for digit in range(self.grams[gram, 1]):
                 place = place * self.base + state.key[self.grams[gram, 2 + digit]] + 1
             state.places[gram] = place - 1

@@ -64,7 +64,7 @@ class Offers(NamedTuple):
                     least, np.int32((sums[block + lane] + self.noise[start + lane]) << 8 | np.int64(block + lane))
                 )
         letter = least & 255
-        return letter, (sums[np.uint32(letter)] - sums[key[slot]]) * (COST_UNIT / self.temperature)
+        return int(np.int64(letter)), (sums[np.uint32(letter)] - sums[key[slot]]) * (COST_UNIT / self.temperature)
 
 
 def softened(grams: Grams) -> Grams:

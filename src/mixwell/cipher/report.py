@@ -138,9 +138,9 @@ def _likely_reason(attack: Attack, attacks: list[Attack], belief: Belief, stoppe
     if belief.found >= SOLVED:
         return "several readings fit about as well, or this one is not the best; a crib or a pin would decide"
     if length < 45:
-        return f"{length} symbols are too few to single out a reading; a crib, a pin or more text would help{doubt}"
+        return f"it is too short to single out a reading; a crib, a pin or more text would help{doubt}"
     if any(one.kind == "columnar" and one.is_plausible for one in attacks):
-        return f"the letters are as frequent as in plain text, so it may be a transposition other than a columnar one{doubt}"
+        return f"the letters are as frequent as in plain text, so it may be another kind of transposition{doubt}"
     if symbols > attack.size:
         crowded = "are many for its length" if symbols > length / 4 else "suggest a homophonic cipher, but none fits"
         return f"its {symbols} symbols {crowded}; a longer time limit or a crib may help, unless it is random{doubt}"

@@ -36,14 +36,16 @@ class SlotAttack(Attack):
             self._apply_knowledge()
 
     def letters(self, key: NDArray[np.uint8]) -> NDArray[np.uint8]:
-        by_number: NDArray[np.uint8] = key[self._slot_of]
-        return by_number[self.text.stream]
+        letters: NDArray[np.uint8] = key[self._slot_of].take(self.text.stream)
+        return letters
 
     def choices(self, keys: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], NDArray[np.intp]]:
         return keys[:, : self.used], self.text.counts
 
     def spread(self, by_part: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        return np.concatenate([by_part, np.zeros(len(self.text.clear_letters), np.bool_)])[self.text.stream]
+        by_number = np.concatenate([by_part, np.zeros(len(self.text.clear_letters), np.bool_)])
+        by_place: NDArray[np.bool_] = by_number.take(self.text.stream)
+        return by_place
 
     def mapping(self, key: NDArray[np.uint8]) -> dict[str, str]:
         return {
@@ -114,7 +116,8 @@ class SlotAttack(Attack):
         rival = next((other for other in reasons if other != slot and self.start[other] == letter), None)
         if self.one_to_one and rival is not None:
             raise Contradiction(
-                f"{name[letter]!r} cannot be both {symbols[rival]!r} (by {reasons[rival]}) and {symbols[slot]!r} (by {reason})"
+                f"{name[letter]!r} cannot be both {symbols[rival]!r} (by {reasons[rival]}) "
+                f"and {symbols[slot]!r} (by {reason})"
             )
         if not self.allowed[slot, letter]:
             raise Contradiction(f"{reason} makes {symbols[slot]!r} stand for itself, which was ruled out")

@@ -41,7 +41,7 @@ class Cell(NamedTuple):
 
     written: str
     plain: str
-    #: The cipher symbol as `key` and `pins` name it, and its place among the symbols, from 0. None for other characters.
+    #: The cipher symbol as `key` and `pins` name it, and its place among the symbols from 0; or None.
     symbol: str | None
     place: int | None
     doubtful: bool
@@ -110,8 +110,9 @@ class Solution:
 
     def as_json(self) -> dict[str, Any]:
         """The fields, as JSON can hold them."""
-        plain = "plaintext kind language solved confidence doubtful alternatives remark reason stopped log_likelihood evidence steps"
-        return {name: getattr(self, name) for name in plain.split()} | {
+        verdict = ("plaintext", "kind", "language", "solved", "confidence", "doubtful", "alternatives")
+        details = ("remark", "reason", "stopped", "log_likelihood", "evidence", "steps")
+        return {name: getattr(self, name) for name in verdict + details} | {
             "key": self.key.as_json(),
             "form": vars(self.form),
             "rivals": [vars(rival) | {"form": vars(rival.form)} for rival in self.rivals],

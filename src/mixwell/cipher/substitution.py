@@ -75,6 +75,8 @@ class Swapping(NamedTuple):
                     drawn = (drawn + 1) % left
                 left -= 1
                 key[slot], unused[drawn] = unused[drawn], unused[left]
+        for letter in range(size):
+            unused[letter] = 0
         return self.landscape.settle(state)
 
     def propose(self, state: Position, rng: Any) -> tuple[int, float, float]:
@@ -117,7 +119,7 @@ class SubstitutionAttack(SlotAttack):
 
     def schedule(self, order: int, steps: int) -> Schedule:
         """Temperatures grow with the text, as the change that a swap makes does."""
-        hot = (0.2 if order == 3 else 0.26) * len(self.sequence) ** (0.68 if order == 3 else 0.64)
+        hot = 0.2 * len(self.sequence) ** (0.68 if order == 3 else 0.69)
         return Schedule(round(steps * (self.size / 26) ** 2), hot, hot * (0.42 if order == 3 else 0.62))
 
     def scout(self, root: int) -> float:
@@ -129,8 +131,8 @@ class SubstitutionAttack(SlotAttack):
         if self.rounds == 0:
             return [functools.partial(self._annealed, 3, 6, 3000, Effort(300, 5.0, 13.0))]
         scale = 2 ** min(self.rounds - 1, 4)
-        runs = max(int(1200 * scale / (len(self.sequence) + 32)), 2)
-        tasks: list[Task] = [functools.partial(self._annealed, 4, runs, 8000, Effort(200 * scale, 10.0, 14.0))] * 2
+        runs = max(int(800 * scale / (len(self.sequence) + 32)), 2)
+        tasks: list[Task] = [functools.partial(self._annealed, 4, runs, 12_000, Effort(100 * scale, 10.0, 12.0))] * 2
         short_words = self.table == "spaced" and self.length < 200 and self.size <= patterns.MAX_LETTERS
         if short_words and self.tables.model.has_words and self.rounds <= 4:
             tasks[0] = functools.partial(self._from_dictionary, 100 * 4 ** (self.rounds - 1))

@@ -38,5 +38,6 @@ def score(
             else:
                 output.answer(
                     f"{source}: {rating.likeness:.0%} like {LANGUAGES[name].name if name in LANGUAGES else name}; "
-                    f"log-likelihood {rating.log_likelihood:.2f} over {rating.symbols:,} symbols ({rating.per_symbol:.3f} each)"
+                    f"log-likelihood {rating.log_likelihood:.2f} over {rating.symbols:,} symbols "
+                    f"({rating.per_symbol:.3f} each)"
                 )

@@ -1,4 +1,4 @@
-"""The vocabulary, indexed for one way of spelling: by each word's beginnings, and by its pattern of repeated letters."""
+"""The vocabulary in one way of spelling, indexed by words' beginnings and by their patterns of repeated letters."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -12,9 +12,9 @@ from mixwell.language.grams import COST_UNIT, cost_table, densest_order
 from mixwell.language.hashing import EMPTY_HASH, build_table, extended
 from mixwell.language.words import LEXICON_CHECK_BITS, LEXICON_VALUE_BITS, PREFIX_BITS
 
-SPELLING_ORDER = 5
-# New text has more rare words than the training text: so many known ones and so many unknown ones for each.
-_KNOWN_RARE, _UNKNOWN = 0.4, 1.5
+SPELLING_ORDER = 4
+# For each rare word of the training text, new text has so many known rare words and so many unknown ones.
+_KNOWN_RARE, _UNKNOWN = 0.4, 0.8
 
 
 class Patterns(NamedTuple):

@@ -5,12 +5,12 @@ import os
 import threading
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mixwell.arguments import whole_number
 from mixwell.language import bundled, modelfile
 from mixwell.language.alphabet import Alphabet
 from mixwell.language.counts import Counts, longest_order, ngram_keys
@@ -82,17 +82,16 @@ class LanguageModel:
         from mixwell.language import training
 
         files = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-        if not isinstance(order, Integral) or order < 1:
-            raise ValueError(f"the order must be a whole number from 1 up, not {order!r}")
+        order, prune = whole_number(order, "the order", 1), whole_number(prune, "prune")
         if smoothing not in ("kneser-ney", None):
             raise ValueError(f"smoothing must be 'kneser-ney' or None, not {smoothing!r}")
         if alphabet is None:
             if STANDARD_INPUT in files:
                 raise ValueError("standard input can be read only once, so training on it needs an alphabet")
-            alphabet = training.discover_alphabet(training.whole_lines(files, encoding))
+            alphabet = training.discover_alphabet(training.read_blocks(files, encoding))
         symbols = Alphabet(alphabet, strict=smoothing is None)
-        blocks = training.whole_lines(files, encoding)
-        counts, arrays = training.count(blocks, symbols, int(order), words and smoothing is not None, prune)
+        blocks = training.read_blocks(files, encoding)
+        counts, arrays = training.count(blocks, symbols, order, words and smoothing is not None, prune)
         for table, seen in counts.items():
             arrays |= modelfile.packed(table, seen)
         orders = {table: seen.order for table, seen in counts.items()}

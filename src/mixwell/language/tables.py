@@ -100,12 +100,13 @@ class Tables:
 
     def once(self, name: str, make: Callable[[], Made]) -> Made:
         """What `make` returns, kept under `name` for as long as the model is."""
-        with _lock:
-            made = _made.setdefault(self.model, {})
-            if (self.letters, name) not in made:
-                made[self.letters, name] = make()
-            result: Made = made[self.letters, name]
-            return result
+        made = _made.setdefault(self.model, {})
+        if (self.letters, name) not in made:
+            with _lock:
+                if (self.letters, name) not in made:
+                    made[self.letters, name] = make()
+        result: Made = made[self.letters, name]
+        return result
 
     def _stored(self, name: str, derive: Callable[[], list[NDArray[Any]]]) -> list[NDArray[Any]]:
         source = self.model.arrays

@@ -11,26 +11,21 @@ from mixwell.language import prose
 from mixwell.language.alphabet import PUNCTUATION, Alphabet, code_points, from_code_points, per_character
 from mixwell.language.counts import Counter, Counts, longest_order, ngram_keys, padded_keys
 from mixwell.language.vocabulary import WordCounter
-from mixwell.storage import PathLike, text_blocks
+from mixwell.storage import PathLike, line_blocks
 
 MAX_CHARACTERS = 2_000_000_000
 SEARCH_ORDER = 5
 
 
-def whole_lines(paths: Iterable[PathLike], encoding: str) -> Iterator[str]:
+def read_blocks(paths: Iterable[PathLike], encoding: str) -> Iterator[str]:
     """The files' text in blocks that end with a line, or failing that with a word."""
     total = 0
     for path in paths:
-        rest = ""
-        for block in text_blocks(path, encoding):
+        for _, block in line_blocks(path, encoding, longest=None):
             total += len(block)
             if total > MAX_CHARACTERS:
                 raise ValueError(f"the training text is past the limit of {MAX_CHARACTERS:,} characters")
-            cut = block.rfind("\n") + 1 or block.rfind(" ") + 1 or len(block)
-            yield rest + block[:cut]
-            rest = block[cut:]
-        if rest:
-            yield rest
+            yield block
 
 
 def discover_alphabet(blocks: Iterable[str]) -> str:
