@@ -8,6 +8,7 @@ from scipy.io import mmwrite
 
 from mixwell import MarkovChain, read_chain
 from mixwell.plot import chains as plots
+from mixwell.shuffle import TopToRandom
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 WEATHER, CUSTOMERS = EXAMPLES / "weather.csv", EXAMPLES / "customers.csv"
@@ -116,6 +117,24 @@ def test_bad_options(command, arguments, cause):
 def test_plot_option(command, tmp_path, arguments):
     assert command(*arguments, "--plot", tmp_path / "picture.png").status == 0
     assert (tmp_path / "picture.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_curve_needs_one_stationary_law(command):
+    assert "--curve needs one stationary law" in command("chain", "analyse", CUSTOMERS, "--curve", 2).err
+
+
+@pytest.mark.parametrize("words", [("chain", "simulate"), ("chain", "fit"), ("pagerank",)])
+def test_an_input_is_never_written_over(command, file, words):
+    data = file("0,1\n1,0\n")
+    assert "also an input" in command(*words, data, "-o", data).err
+    assert data.read_text() == "0,1\n1,0\n"
+
+
+def test_marks_on_crossing_arrows_stay_apart():
+    figure = plots.state_graph(TopToRandom(3).chain(), "abcdef")
+    figure.draw_without_rendering()
+    boxes = [text.get_window_extent() for text in figure.axes[0].texts]
+    assert [box.count_overlaps(boxes) for box in boxes] == [1] * 24
 
 
 def test_pictures_show_the_chain():

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from mixwell.cli import output
+from mixwell.cli import output, texts
 from mixwell.cli.chain_options import Absorbing, By, ChainPath, Counts, Form, Output, Sheet, Smoothing, Start, Top
 from mixwell.cli.options import Encoding, Json, Plot, Seed
 
@@ -90,6 +90,7 @@ def simulate(
     from mixwell.cli import chain_findings, chain_report
     from mixwell.storage import replacing
 
+    texts.check_output(to, [file])
     source = _read(
         file, absorbing, by=by, counts=counts, smoothing=smoothing, form=form, sheet=sheet, encoding=encoding
     )
@@ -142,6 +143,7 @@ def fit(
     from mixwell.markov import MarkovChain
     from mixwell.storage import write_text
 
+    texts.check_output(to, files)
     sources = [
         read_sequences(
             file, column=column, group=group_by, header=header, letters=letters, sheet=sheet, encoding=encoding

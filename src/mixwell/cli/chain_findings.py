@@ -91,6 +91,11 @@ def find(source: ChainFile, questions: Questions) -> Findings:
     chain = source.chain
     if not 0 < questions.epsilon < 1:
         raise ValueError(f"--epsilon must be between 0 and 1, not {questions.epsilon}")
+    if questions.curve is not None and len(chain.recurrent_classes) > 1:
+        raise ValueError(
+            f"--curve needs one stationary law, and this chain has "
+            f"{len(chain.recurrent_classes):,}; --start gives its long run from one state"
+        )
     found: Findings = {"read": reading(source), "start": questions.start_name, "unanswered": {}}
     found["never_left"] = getattr(chain, "never_left", ())
     found["is_complete"] = chain.is_complete

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mixwell.cli import output
+from mixwell.cli import output, texts
 from mixwell.cli.chain_options import Form, Output, Sheet, Top
 from mixwell.cli.options import Encoding, Json, Plot
 
@@ -55,6 +55,7 @@ def pagerank(
     from mixwell.markov.states import States
     from mixwell.storage import write_text
 
+    texts.check_output(to, [file])
     graph = read_graph(file, encoding, form=form, sheet=sheet)
     links, labels = as_sparse(graph.matrix), graph.labels
     if warning := lookalike_note(labels):

@@ -45,7 +45,10 @@ class Interpreted:
         front[row, row + 1 :] /= -pivot
 
     def bypass(self, front: NDArray[Any], first: int, last: int, top: int, bottom: int) -> None:
+        if bottom == top:
+            return
         entering = front[top:bottom, first:last]
-        if last - first > 1 and bottom > top:
+        if last - first > 1:
             entering[:] = blas.dtrsm(1, front[first:last, first:last].T, entering.T, lower=1, diag=1).T
-        front[top:bottom, last:] -= entering @ front[first:last, last:]
+        # Not `@`: NumPy has a BLAS of its own, and the two would fight over the cores at every turn.
+        front[top:bottom, last:] -= blas.dgemm(1, front[first:last, last:].T, entering.T).T
