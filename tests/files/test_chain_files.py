@@ -1,5 +1,6 @@
 import contextlib
 import gzip
+import itertools
 from functools import partial
 
 import numpy as np
@@ -236,6 +237,23 @@ def test_sequences(file, text, options, expected):
 def test_an_unclear_column_is_asked_for(file):
     with pytest.raises(ValueError, match="--column"):
         read_sequences(file("day,sky,wind\n1,a,c\n2,a,c\n3,b,d\n"))
+
+
+@pytest.mark.parametrize(
+    ("limit", "read", "line"),
+    [
+        ("cells.MAX_CHARACTERS", read_matrix, "1,2,3,4"),
+        ("edges.MAX_EDGES", read_edges, "a,b"),
+        ("sequences.MAX_OBSERVATIONS", read_sequences, "a"),
+        ("sequences.MAX_OBSERVATIONS", read_sequences, "a,b,a"),
+        ("sequences.MAX_OBSERVATIONS", partial(read_sequences, column="2", group="1"), "x,a"),
+    ],
+)
+def test_endless_input_stops_at_the_limit(monkeypatch, limit, read, line):
+    monkeypatch.setattr(storage, "text_blocks", lambda *_: itertools.repeat(f"{line}\n" * 300))
+    monkeypatch.setattr(f"mixwell.files.{limit}", 5000)
+    with pytest.raises(ValueError, match="past the limit of 5,000"):
+        read("endless.csv")
 
 
 PIECES = [*',;\t\n\n\n "#%/-', "0", "1", "2", "0.5", "0,5", "1e400", "a", "b", "from", "to", "Total", "id", "NaN", "²"]

@@ -5,7 +5,7 @@ import io
 import itertools
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -81,11 +81,15 @@ class TableStream:
         return _trimmed(_split(self.head.name, text, self.head.separator, line), self.margin)
 
     def whole(self) -> Table:
-        rows, lines, length = list(self.head.rows), list(self.head.lines), 0
+        # Cells take ten times the room of their text, so the length is checked before any are made.
+        waiting, length = deque[tuple[int, str]](), 0
         for line, text in self.rest:
             if (length := length + len(text)) > MAX_CHARACTERS:
                 raise ValueError(f"{self.head.name} is past the limit of {MAX_CHARACTERS:,} characters for a table")
-            piece = self.parse(line, text)
+            waiting.append((line, text))
+        rows, lines = list(self.head.rows), list(self.head.lines)
+        while waiting:
+            piece = self.parse(*waiting.popleft())
             rows += piece.rows
             lines += piece.lines
         return replace(self.head, rows=rows, lines=lines)
@@ -196,6 +200,7 @@ def _sheet_as_text(path: PathLike, sheet: str | None) -> str:
             if cells.end and (cells.end[0] + 1) * (cells.end[1] + 1) > _MAX_SHEET_CELLS:
                 raise ValueError(f"{path} is past the limit of {_MAX_SHEET_CELLS:,} cells in a sheet")
             found = cells.to_python(skip_empty_area=False) if cells.end else []
+            found = [row if row.count("") < len(row) else [] for row in found]
             if sum(any(isinstance(cell, int | float) for cell in row) for row in found[:_HEAD_LINES]) > 1:
                 rows = found
                 break

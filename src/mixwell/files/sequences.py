@@ -61,7 +61,7 @@ def read_sequences(
     if groups is None:
         return _finished(table, iter([_column(stream, first, states)]), f"one sequence down {form}")
     grouped: dict[str, list[str]] = defaultdict(list)
-    for row in _rows(stream, first):
+    for row in itertools.islice(_rows(stream, first), MAX_OBSERVATIONS + 1):
         grouped[_cell(row, groups)].append(_cell(row, states))
     by = repr(headings[groups]) if headings else f"column {groups + 1}"
     return _finished(table, iter(grouped.values()), f"a sequence down {form} for each {by}")
