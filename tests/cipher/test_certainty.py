@@ -120,7 +120,7 @@ def test_a_contradiction_is_named(known, cause):
     ],
 )
 def test_a_made_up_key_is_named_and_settles_rare_letters(alphabet, remark):
-    plain = "Before the big game we put every ball down, and the little vat of soup too."
+    plain = "Before the big game we put every ball down, and the little rat of ours too."
     solution = crack(encrypt(plain, alphabet), rng=0)
     assert solution.plaintext == plain
     assert remark in solution.remark

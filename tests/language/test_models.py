@@ -18,7 +18,7 @@ from mixwell.language.alphabet import Alphabet
 from mixwell.language.counts import Counts, ngram_keys
 from mixwell.language.grams import COST_UNIT
 from mixwell.language.tables import Tables
-from mixwell.language.words import word_starts
+from mixwell.language.words import BEAM, word_starts
 
 
 @pytest.fixture
@@ -96,7 +96,7 @@ def test_typographic_forms_score_as_plain_ones():
 def test_words_are_learnt_and_part_a_text_by_context(trained):
     model = trained(babble(30_000))
     tables, text = Tables(model, model.letters), "theredfoxrethedfoxitsacat"
-    starts = word_starts(tables.words(), Alphabet(model.letters).encode(text).astype(np.uint8))
+    starts = word_starts(tables.words(), Alphabet(model.letters).encode(text).astype(np.uint8), BEAM)
     assert (
         "".join(" " * int(start) + letter for start, letter in zip(starts, text, strict=True))
         == " the red fox re the dfox its a cat"

@@ -20,6 +20,7 @@ from mixwell.language.tables import Tables
 from mixwell.threads import in_order
 
 _WORD_WEIGHT = {"spaced": 0.8, "unspaced": 0.8, "text": 0.5}
+_BEYOND_MENDING = -45.0
 
 
 class Run(NamedTuple):
@@ -122,8 +123,10 @@ class Attack(abc.ABC):
     @functools.cached_property
     def judge(self) -> Judge:
         weight = _WORD_WEIGHT[self.table] if self.tables.model.has_words else 0.0
-        grams, spaced = self.tables.grams(self.table, 5), self.table != "unspaced"
-        return Judge(grams, self.tables.words(), weight, spaced, self.sample.marks, self.cribs)
+        space = 0 if self.table == "unspaced" else self.alphabet.index.get(" ", len(self.alphabet))
+        return Judge(
+            self.tables.grams(self.table, 5), self.tables.words(), weight, space, self.sample.marks, self.cribs
+        )
 
     @functools.cached_property
     def by_chance(self) -> float:
@@ -190,11 +193,9 @@ class Attack(abc.ABC):
         return Run(keys[best].copy(), float(traces[best, -1]), schedule.steps, traces[best, :-1].copy()), traces[:, -1]
 
     def weigh(self, seeds: NDArray[np.uint8], effort: Effort) -> Pool:
-        return explore(self.cipher, self.judge, seeds, effort)
-
-    def is_worth_mending(self, pool: Pool) -> bool:
         """Words are costly to score, and cannot rescue a key that reads far worse than chance."""
-        return len(pool.scores) > 0 and (bool(self.knowledge.cribs) or self.evidence_of(pool.scores.max()) > -45)
+        floor = -np.inf if self.knowledge.cribs else self.by_chance + _BEYOND_MENDING
+        return explore(self.cipher, self.judge, seeds, effort, floor)
 
     def deepen(self, root: int, jobs: int | None, budget: Budget) -> None:
         """Search for one more round. Its size and its streams do not depend on `jobs`."""

@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mixwell.cipher.ciphertext import PASSED
-from mixwell.language.counts import ngram_keys, run_starts
 
 # The share of words of each length from 0 in European prose, roughly. Beyond the last, each is 0.55 of the one before.
 _WORD_LENGTHS = np.log([0.004, 0.04, 0.18, 0.2, 0.15, 0.11, 0.09, 0.075, 0.055, 0.04, 0.025])
@@ -55,8 +54,9 @@ def novelty(numbers: NDArray[np.int16]) -> float:
     """The share of a sample that does not repeat an earlier stretch. A repeat is no new evidence."""
     if len(numbers) < 3 * _REPEAT:
         return 1.0
-    keys = np.sort(ngram_keys(numbers, _REPEAT, 1031))  # overflow only mixes the key
-    return len(run_starts(keys)) / len(keys)
+    text = numbers.tobytes()
+    starts = range(0, len(text) - 2 * _REPEAT + 1, 2)
+    return len({text[start : start + 2 * _REPEAT] for start in starts}) / len(starts)
 
 
 def coincidence(counts: NDArray[np.intp]) -> float:

@@ -104,6 +104,7 @@ class Ciphertext:
         #: The numbers of the symbols and clear letters alone.
         self.stream = self.numbers[self.numbers != PASSED]
         self.counts = np.bincount(self.stream, minlength=len(groups))[: len(groups)]
+        self._in_words = set(number)
         self._has_capitals = form.folds_case and any(map(str.isupper, ciphered))
         self._is_cased = self._has_capitals and any(map(str.islower, ciphered))
         self._is_punctuated = any(not c.isspace() and c not in number for c in present)
@@ -133,7 +134,7 @@ class Ciphertext:
             return Sample(numbers[(numbers != PASSED) | np.r_[False, numbers[:-1] != PASSED]], marks, head, whole)
 
         def kind(character: str) -> int:
-            return prose.kind_of(character, self.form.is_symbol(character) or character.isalpha())
+            return prose.kind_of(character, character in self._in_words)
 
         words = prose.find_words(per_character(self.points[chosen], kind, np.uint8))
         padded = np.full(len(numbers) + 2, PASSED, np.int16)

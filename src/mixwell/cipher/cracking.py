@@ -98,7 +98,7 @@ class _Request:
             attack, key = classic.classic_search(text, model, self.steps or classic.STEPS, root, budget)
             assert attack.best_run is not None
             return dataclasses.replace(
-                solution_from([attack], budget.stop(), key), log_likelihood=attack.best_run.score
+                solution_from([attack], budget.stop(), jobs, key), log_likelihood=attack.best_run.score
             )
 
         def after_round(attacks: list[Attack]) -> None:
@@ -106,12 +106,14 @@ class _Request:
             if progress and best and best.pool and len(best.pool.scores):
                 steps = sum(attack.steps for attack in attacks)
                 progress(
-                    Progress(budget.elapsed, steps, float(best.pool.scores[0]), lambda: solution_from(attacks, None))
+                    Progress(
+                        budget.elapsed, steps, float(best.pool.scores[0]), lambda: solution_from(attacks, None, jobs)
+                    )
                 )
 
         hypotheses = Hypotheses(text, self.symbols, self.spaces, self.sources)
         attacks = Campaign(hypotheses, self.kinds, self.knowledge, root, jobs, budget, self.steps, after_round).run()
-        return solution_from(attacks, budget.stop())
+        return solution_from(attacks, budget.stop(), jobs)
 
 
 def crack(

@@ -56,7 +56,11 @@ def _symbol_odds(head: str, tally: collections.Counter[str]) -> dict[Symbols, fl
         elif not character.isspace():
             signs += count
     visible = max(letters + signs + digits + punctuation, 1)
-    odd = 0.0 if letters == visible and head.islower() else max(len(_ODD.findall(head)) + signs - 1.5, 0) / visible
+    odd = (
+        0.0
+        if letters == visible and (head.islower() or head.isupper())
+        else max(len(_ODD.findall(head)) + signs - 1.5, 0) / visible
+    )
 
     odds: dict[Symbols, float] = {}
     if letters > 0.3 * visible:
@@ -74,13 +78,12 @@ def _symbol_odds(head: str, tally: collections.Counter[str]) -> dict[Symbols, fl
         tokens = split_tokens(head)[0]
         variety = len(set(tokens)) / max(len(tokens), 1)
         numbered = sum(any(map(str.isdigit, token)) for token in tokens) > 0.9 * len(tokens) and not signs > digits
-        if len(tokens) > 2 and (
-            (numbered and max(map(len, tokens)) < 5)
-            or (variety < 0.6 and len(set(tokens)) < 45 and (len(tokens) > 40 or letters < 2 * len(tokens)))
-        ):
+        # Names for letters are short, or else alike in shape; a text that only repeats its words has neither.
+        alike = letters < 2 * len(tokens) or len({token[:2] for token in tokens}) < len(set(tokens)) / 3
+        if len(tokens) > 2 and ((numbered and max(map(len, tokens)) < 5) or (variety < 0.6 and alike)):
             odds["tokens"] = 4.0
-        elif len(tokens) > 8 and variety < 0.75 and len(set(tokens)) <= 1000:
-            odds["tokens"] = -4.0
+        elif len(tokens) > 8 and variety < 0.75:
+            odds["tokens"] = -1.0 if variety < 0.4 and len(set(tokens)) < 45 else -4.0
     return odds or {"characters": 0.0}
 
 

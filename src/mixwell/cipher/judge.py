@@ -18,6 +18,8 @@ from mixwell.language.words import WordModel, spaced_score, unspaced_score
 #: Readings further than this below the best, in nats, carry no weight.
 WIDTH = 20.0
 _WRONG_CRIB_LETTER = 200
+# The word model takes enciphered punctuation for a space, so it is charged for here.
+_PUNCTUATION = 4.0
 
 
 class Judge(NamedTuple):
@@ -26,7 +28,8 @@ class Judge(NamedTuple):
     grams: Grams
     words: WordModel
     word_weight: float
-    spaced: bool
+    #: The code of the space; 0 if the text has no word breaks.
+    space: int
     marks: NDArray[np.uint8]
     cribs: Cribs
 
@@ -63,8 +66,8 @@ class Effort(NamedTuple):
 NO_EFFORT = Effort(0, 0.0, 0.0)
 
 
-def explore(cipher: Any, judge: Judge, seeds: NDArray[np.uint8], effort: Effort) -> Pool:
-    """Judge the `seeds`, then the neighbours of the best key not yet visited, and so on.
+def explore(cipher: Any, judge: Judge, seeds: NDArray[np.uint8], effort: Effort, floor: float) -> Pool:
+    """Judge the `seeds` and, if any is above `floor`, the neighbours of the best key not yet visited, and so on.
 
     The cipher has the `length` of its plaintext; ``move_count(key)``; ``alter(key, move)``; and ``decipher(key,
     plain)``, which returns what the key adds to the plaintext's log probability: -inf if it is forbidden.
@@ -72,7 +75,7 @@ def explore(cipher: Any, judge: Judge, seeds: NDArray[np.uint8], effort: Effort)
     room = len(seeds) + effort.judgements + 1
     pool = Pool(np.empty((room, seeds.shape[1]), np.uint8), np.empty(room), np.empty(room, np.int64))
     met, plain = np.zeros(2 * room + 1, np.int64), np.empty(cipher.length, np.uint8)
-    kept = _explore(cipher, judge, seeds, effort, pool, np.empty((room, 2)), met, plain)
+    kept = _explore(cipher, judge, seeds, effort, floor, pool, np.empty((room, 2)), met, plain)
     return Pool(pool.keys[:kept], pool.scores[:kept], pool.hashes[:kept])
 
 
@@ -82,6 +85,7 @@ def _explore(
     judge: Judge,
     seeds: NDArray[np.uint8],
     effort: Effort,
+    floor: float,
     pool: Pool,
     notes: NDArray[np.float64],
     met: NDArray[np.int64],
@@ -116,11 +120,12 @@ def _explore(
             met[row] = hashed
             added = 0.0
             if judge.word_weight > 0:
-                by_words = (
-                    spaced_score(judge.words, plain, judge.marks)
-                    if judge.spaced
-                    else unspaced_score(judge.words, plain)
-                )
+                if judge.space:
+                    by_words = spaced_score(judge.words, plain, judge.marks)
+                    for letter in plain:
+                        by_words -= _PUNCTUATION * (judge.words.letters <= letter != judge.space)
+                else:
+                    by_words = unspaced_score(judge.words, plain)
                 added = judge.word_weight * (by_words - by_letters)
             score += added
             if score > best - WIDTH:
@@ -136,6 +141,6 @@ def _explore(
         for other in range(kept):
             if notes[other, 0] > notes[parent, 0]:
                 parent = other
-        if kept == 0 or effort.judgements == 0 or notes[parent, 0] < best - effort.reach:
+        if best <= floor or effort.judgements == 0 or notes[parent, 0] < best - effort.reach:
             return kept
         notes[parent, 0] = -np.inf

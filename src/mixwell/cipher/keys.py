@@ -65,8 +65,8 @@ class SubstitutionKey(Key, Mapping[str, str]):
         for symbol, letter in self.mapping.items():
             if not (isinstance(symbol, str) and symbol and isinstance(letter, str) and len(letter) == 1):
                 raise ValueError(f"a key maps each cipher symbol to one character, not {symbol!r} to {letter!r}")
-        letter, count = collections.Counter(self.mapping.values()).most_common(1)[0]
-        if count > 1 and not self.homophonic:
+        if not self.homophonic and len(set(self.mapping.values())) < len(self.mapping):
+            letter, count = collections.Counter(self.mapping.values()).most_common(1)[0]
             raise ValueError(f"the key is no permutation: {count} symbols stand for {letter!r}")
 
     @property

@@ -17,6 +17,7 @@ from mixwell.compiled import kernel
 _TURNED, _KEYED = 0.1, 0.1
 _LONGEST_KEYWORD = 16
 _CONVINCING = 5.0
+_LOG_FACTORIALS = np.array([math.lgamma(count + 1) for count in range(256)])
 
 
 class KeyShapes:
@@ -42,11 +43,9 @@ class KeyShapes:
         return self._shapes(keys)[:, 0]
 
     def _shapes(self, keys: NDArray[np.uint8]) -> NDArray[np.float64]:
-        size = len(self._letters)
-        shapes = np.zeros((len(keys), 4))
-        factorials = np.array([math.lgamma(count + 1) for count in range(size + 1)])
+        size, shapes = len(self._letters), np.zeros((len(keys), 4))
         _find_shapes(
-            keys, self._places, factorials, np.empty((2, size), np.int64), np.empty(size + 1, np.int64), shapes
+            keys, self._places, _LOG_FACTORIALS, np.empty((2, size), np.int64), np.empty(size + 1, np.int64), shapes
         )
         return shapes
 

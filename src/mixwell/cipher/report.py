@@ -12,14 +12,17 @@ from mixwell.cipher.ciphertext import PASSED
 from mixwell.cipher.knowledge import Contradiction, crib_letters
 from mixwell.cipher.solution import Alignment, Reading, Rival, Solution, Trace
 from mixwell.language.alphabet import code_points
-from mixwell.language.words import word_starts
+from mixwell.language.words import BEAM, word_starts
+from mixwell.threads import in_order
 
 _MOST_ALTERNATIVES, _LEAST_ODDS, _LONGEST_WITH_ALTERNATIVES = 5, 1e-3, 100_000
-_SEGMENTED_AT_ONCE = 20_000
+_PIECE, _MARGIN, _HASTY_BEAM = 5000, 40, 4.0
 _OPENERS = code_points("(\"'“‘’-")
 
 
-def solution_from(attacks: list[Attack], stopped: str | None, answer: NDArray[np.uint8] | None = None) -> Solution:
+def solution_from(
+    attacks: list[Attack], stopped: str | None, jobs: int | None, answer: NDArray[np.uint8] | None = None
+) -> Solution:
     """The report on the best of `attacks`. `answer` is a key to give in place of its best."""
     found = sorted((one for one in attacks if one.evidence > -np.inf), key=lambda one: -one.standing)
     if not found:
@@ -31,7 +34,7 @@ def solution_from(attacks: list[Attack], stopped: str | None, answer: NDArray[np
     key = attack.pool.keys[0] if answer is None else answer
     close = [other for other in others if other.standing > attack.standing - 20 and _differs(other, attack)]
     belief = believe(attack, key, close[0].standing if close else -np.inf)
-    plaintext, alignment = _written_out(attack, key, attack.spread(belief.doubtful))
+    plaintext, alignment = _written_out(attack, key, jobs, attack.spread(belief.doubtful))
 
     missing = _missing_crib(attack, key)
     solved = belief.confidence >= SOLVED and not missing
@@ -45,7 +48,7 @@ def solution_from(attacks: list[Attack], stopped: str | None, answer: NDArray[np
         if place not in same and belief.chances[place] > _LEAST_ODDS * belief.chances[0]:
             other = attack.pool.keys[place]
             readings.append(
-                Reading(_written_out(attack, other)[0], attack.public_key(other), float(belief.chances[place]))
+                Reading(_written_out(attack, other, jobs)[0], attack.public_key(other), float(belief.chances[place]))
             )
 
     symbols = attack.text.symbols
@@ -85,7 +88,7 @@ def _differs(one: Attack, other: Attack) -> bool:
 
 
 def _written_out(
-    attack: Attack, key: NDArray[np.uint8], doubtful: NDArray[np.bool_] | None = None
+    attack: Attack, key: NDArray[np.uint8], jobs: int | None, doubtful: NDArray[np.bool_] | None = None
 ) -> tuple[str, Alignment]:
     """The plaintext in the ciphertext's layout or, where that has no word breaks, parted into words."""
     text = attack.text
@@ -94,7 +97,7 @@ def _written_out(
     if doubtful is not None:
         marked[numbers != PASSED] = doubtful
     if text.form.spaces == "none" and attack.tables.model.has_words:
-        starts = np.flatnonzero(numbers != PASSED)[_word_starts(attack, attack.letters(key))][1:]
+        starts = np.flatnonzero(numbers != PASSED)[_word_starts(attack, attack.letters(key), jobs)][1:]
         if len(text.stream) < len(numbers):
             starts = starts[(numbers[starts - 1] != PASSED) | ~np.isin(points[starts - 1], _OPENERS)]
         kept = np.ones(len(points) + len(starts), np.bool_)
@@ -110,15 +113,19 @@ def _written_out(
     return text.text_of(points), Alignment(written, numbers, marked, text.symbols, text.names)
 
 
-def _word_starts(attack: Attack, letters: NDArray[np.uint8]) -> NDArray[np.bool_]:
-    starts, done = np.zeros(len(letters), np.bool_), 0
-    while True:
-        found = word_starts(attack.tables.words(), letters[done : done + _SEGMENTED_AT_ONCE])
-        starts[done : done + len(found)] = found
-        if done + len(found) == len(letters):
-            return starts
-        # Go on from a word near the end, since the last may have been cut.
-        done += int(np.flatnonzero(found[:-50])[-1]) or len(found)
+def _word_starts(attack: Attack, letters: NDArray[np.uint8], jobs: int | None) -> NDArray[np.bool_]:
+    """A long text is parted a piece at a time, each read with a margin, and less carefully."""
+    model = attack.tables.words()
+    if len(letters) <= _PIECE:
+        return word_starts(model, letters, BEAM)
+
+    def of_piece(first: int) -> NDArray[np.bool_]:
+        margin = min(first, _MARGIN)
+        return word_starts(model, letters[first - margin : first + _PIECE + _MARGIN], _HASTY_BEAM)[
+            margin : margin + _PIECE
+        ]
+
+    return np.concatenate(list(in_order(of_piece, range(0, len(letters), _PIECE), jobs)))
 
 
 def _missing_crib(attack: Attack, key: NDArray[np.uint8]) -> str:

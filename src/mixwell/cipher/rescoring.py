@@ -13,7 +13,7 @@ from mixwell.cipher import chance
 from mixwell.cipher.annealing import Schedule
 from mixwell.cipher.attack import Attack, Finding, Run, Task
 from mixwell.cipher.ciphertext import PASSED, Ciphertext
-from mixwell.cipher.judge import NO_EFFORT, Effort
+from mixwell.cipher.judge import Effort
 from mixwell.cipher.knowledge import Contradiction, Cribs, Knowledge, misfit
 from mixwell.compiled import kernel
 from mixwell.language.grams import Grams
@@ -133,10 +133,7 @@ class PeriodicAttack(Attack):
             found.append(keys)
             steps += len(keys) * schedule.steps
         best = max(runs, key=lambda run: run.score)
-        pool = self.weigh(np.concatenate(found), NO_EFFORT)
-        return Finding(
-            self.weigh(pool.keys, Effort(300, 4.0, 15.0)) if self.is_worth_mending(pool) else pool, steps, best
-        )
+        return Finding(self.weigh(np.concatenate(found), Effort(300, 4.0, 15.0)), steps, best)
 
     def letters(self, key: NDArray[np.uint8]) -> NDArray[np.uint8]:
         plain = np.empty((1, len(self.text.stream)), np.uint8)

@@ -108,7 +108,8 @@ class SubstitutionAttack(SlotAttack):
         super().__init__(text, tables, knowledge, prior)
         self.cipher = Substitution(self.sequence, len(self.sequence), swaps(self.used, self.size), self.allowed)
         self.shapes = KeyShapes(text.symbols, tables.letters if self.table != "text" else "")
-        self.most_rounds = 4 if self.length > 300 else 6
+        # More search does little for a text too short to have one reading, and a long text needs none.
+        self.most_rounds = 6 if self.length <= 40 else 12 if self.length <= 100 else 7 if self.length <= 300 else 4
         self._problems: dict[int, Swapping] = {}
 
     def problem(self, order: int) -> Swapping:
@@ -130,7 +131,7 @@ class SubstitutionAttack(SlotAttack):
     def tasks(self) -> Sequence[Task]:
         if self.rounds == 0:
             return [functools.partial(self._annealed, 3, 6, 3000, Effort(300, 5.0, 13.0))]
-        scale = 2 ** min(self.rounds - 1, 4)
+        scale = 2 ** min(self.rounds - 1, 3 if self.length <= 40 else 4)
         runs = max(int(800 * scale / (len(self.sequence) + 32)), 2)
         tasks: list[Task] = [functools.partial(self._annealed, 4, runs, 12_000, Effort(100 * scale, 10.0, 12.0))] * 2
         short_words = self.table == "spaced" and self.length < 200 and self.size <= patterns.MAX_LETTERS
@@ -141,17 +142,16 @@ class SubstitutionAttack(SlotAttack):
     def _annealed(self, order: int, runs: int, steps: int, effort: Effort, root: int) -> Finding:
         keys, held = self.starts(runs * (4 if self.knowledge.cribs else 1), root)
         run, scores = self.anneal(self.problem(order), keys, held, self.schedule(order, steps), root)
-        pool = self.weigh(keys[scores >= run.score - _HOPELESS], NO_EFFORT)
-        if self.is_worth_mending(pool):
-            shaken = self._shaken(pool.keys[pool.scores.argmax()], root + 1)
-            close = pool.keys[pool.scores > pool.scores.max() - effort.reach]
-            pool = Pool.merged([pool, self.weigh(np.concatenate([close, shaken]), effort)])
+        seeds, best = keys[scores >= run.score - _HOPELESS], run.key
+        if self.rounds and len((judged := Pool.merged([self.weigh(seeds, NO_EFFORT)])).keys):
+            seeds, best = judged.keys, judged.keys[0]
+        pool = self.weigh(np.concatenate([seeds, self._shaken(best, root + 1)]), effort)
         return Finding(pool, len(keys) * run.steps, run)
 
     def _shaken(self, key: NDArray[np.uint8], root: int) -> NDArray[np.uint8]:
         """`key` with its rare symbols annealed afresh. They are often wrong in a way that no one swap mends."""
-        count = 4 if self.rounds == 0 else 16
-        keys, held = np.tile(key, (count, 1)), np.tile(self.start != BLANK, (count, 1))
+        count = 16 if self.rounds else 4
+        keys, held = key[None].repeat(count, axis=0), (self.start != BLANK)[None].repeat(count, axis=0)
         held[:, : self.used] |= self.counts > 2 + np.arange(count)[:, None] % 4
         self.anneal(self.problem(5 if self.rounds else 3), keys, held, Schedule(1000, 3.0, 1.2), root)
         return keys

@@ -5,7 +5,6 @@ stay plain functions otherwise. A NamedTuple keeps its methods inside a kernel, 
 problem at the speed of a hand-written one.
 """
 
-import contextlib
 import functools
 import logging
 import threading
@@ -17,9 +16,10 @@ import numba
 from numba.core import event
 from numba.extending import overload
 
+from mixwell.compiled.cache import KernelCache
 from mixwell.compiled.extensions import OPTIONS, expose_function, expose_methods
 from mixwell.compiled.fingerprint import Fingerprint, methods
-from mixwell.compiled.twins import with_twins
+from mixwell.compiled.twins import is_ours, is_twin, with_twins
 from mixwell.storage import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -87,20 +87,9 @@ def _dispatcher(function: FunctionType, records: tuple[type, ...]) -> Callable[.
     folder = cache_folder(f"kernels/{named.__qualname__}")
     dispatcher = numba.njit(named, nogil=True, **OPTIONS)
     if folder:
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            dispatcher.enable_caching()
-        finally:
-            numba.config.CACHE_DIR = usual
-        dispatcher._cache.save_overload = functools.partial(_save, dispatcher._cache.save_overload)
+        lean = is_ours(function) and not any(map(is_twin, records))
+        dispatcher._cache = KernelCache(named, folder, lean)
     return cast(Callable[..., Any], dispatcher)
-
-
-def _save(save: Callable[[Any, Any], None], signature: Any, compiled: Any) -> None:
-    """Cache compiled code if the disk has room, and unless it has a recursive call, which crashes when loaded again."""
-    if "numba.unresolved" not in compiled.library.get_llvm_str():
-        with contextlib.suppress(OSError):
-            save(signature, compiled)
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

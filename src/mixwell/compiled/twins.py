@@ -20,14 +20,15 @@ _twins: dict[type, type] = {}
 
 def with_twins(values: tuple[Any, ...], met: list[type]) -> tuple[Any, ...]:
     """`values` with each NamedTuple as its class's twin. The classes are added to `met`."""
-    converted = list(values)
     for place, value in enumerate(values):
         if isinstance(value, tuple):
-            converted[place] = with_twins(value, met)
-            if is_record(type(value)):
-                met.append(_twins.get(type(value)) or _twin(type(value)))
-                converted[place] = tuple.__new__(met[-1], converted[place])
-    return tuple(converted)
+            fields, kind = with_twins(value, met), type(value)
+            twin = _twins.get(kind) or (_twin(kind) if is_record(kind) else None)
+            if twin:
+                met.append(twin)
+            if fields is not value or (twin and twin is not kind):
+                values = (*values[:place], tuple.__new__(twin or tuple, fields), *values[place + 1 :])
+    return values
 
 
 def notice_edits() -> None:
@@ -35,12 +36,16 @@ def notice_edits() -> None:
     _twins.clear()
 
 
-def _is_ours(definition: Any) -> bool:
+def is_ours(definition: Any) -> bool:
     return str(definition.__module__).startswith("mixwell.")
 
 
+def is_twin(record: type) -> bool:
+    return record.__module__ == __name__
+
+
 def _twin(record: type) -> type:
-    if _is_ours(record):
+    if is_ours(record):
         return _twins.setdefault(record, record)
     digest = Fingerprint(record).digest
     name = f"{record.__name__}_{digest}"
@@ -96,7 +101,7 @@ class _Copier:
         if is_record(type(value)):
             return with_twins((value,), [])[0]
         original = value.py_func if is_jitted(value) else value
-        if not isinstance(original, FunctionType) or is_library(original.__module__) or _is_ours(original):
+        if not isinstance(original, FunctionType) or is_library(original.__module__) or is_ours(original):
             return value
         if value not in self._helpers:
             copy = self._blank(original)

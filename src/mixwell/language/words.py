@@ -26,7 +26,8 @@ _NONE = -1
 _POSSESSIVE = -4.0
 _CUT_SHORT = -1.0
 # Segmentation keeps this many histories at each letter, and drops those this far behind at the usual rate of cost.
-_HISTORIES, _BEAM, _NATS_A_LETTER = 3, 9.0, 1.7
+_HISTORIES, BEAM, _NATS_A_LETTER = 3, 7.0, 1.7
+_UNKNOWN_LAG = 12.0
 
 
 class History(NamedTuple):
@@ -144,7 +145,7 @@ def _keep(paths: NDArray[np.float64], end: int, score: float, history: History, 
 
 
 @jitable
-def best_paths(model: WordModel, plain: NDArray[np.uint8]) -> NDArray[np.float64]:
+def best_paths(model: WordModel, plain: NDArray[np.uint8], beam: float) -> NDArray[np.float64]:
     """Viterbi's search for the likeliest words in a run of letters. The last word may be cut short.
 
     Returns rows of score, history and previous row, `_HISTORIES` for each place between letters.
@@ -165,8 +166,7 @@ def best_paths(model: WordModel, plain: NDArray[np.uint8]) -> NDArray[np.float64
         first = start * _HISTORIES
         floor = -np.inf
         for end in range(start, min(start + 8, length + 1)):
-            floor = max(floor, paths[end * _HISTORIES, 0] + _NATS_A_LETTER * (end - start) - _BEAM)
-        unknown[0, 0] = -np.inf
+            floor = max(floor, paths[end * _HISTORIES, 0] + _NATS_A_LETTER * (end - start) - beam)
         hashed = EMPTY_HASH
         for end in range(start, length + 1 if paths[first, 0] > floor else 0):
             entry = 0  # the first turn begins an unknown word
@@ -191,17 +191,18 @@ def best_paths(model: WordModel, plain: NDArray[np.uint8]) -> NDArray[np.float64
 
         closed, source = -np.inf, 0
         for size in range(longest, -1, -1):
-            key = int(unknown[size, 1]) * base + plain[start]
             score, grown = unknown[size, 0], min(size + 1, longest)
-            if score > -np.inf:
-                score -= COST_UNIT * model.spelling[key]
-            if size != longest - 1 or score > unknown[grown, 0]:
-                unknown[grown, 0], unknown[grown, 1], unknown[grown, 2] = score, key % contexts, unknown[size, 2]
-            if score > closed:
-                ending = COST_UNIT * model.spelling[key % contexts * base + model.letters]
-                score -= min(ending, -_CUT_SHORT) if start == length - 1 else ending
-                if score > closed:
-                    closed, source = score, int(unknown[grown, 2])
+            unknown[size, 0] = -np.inf
+            # A word under way has paid for beginning, so it may lag further than one that has ended.
+            if score > floor - _UNKNOWN_LAG:
+                key = np.uint32(int(unknown[size, 1]) * base + plain[start])
+                score, context = score - COST_UNIT * model.spelling[key], key % np.uint32(contexts)
+                if score > unknown[grown, 0]:
+                    unknown[grown, 0], unknown[grown, 1], unknown[grown, 2] = score, context, unknown[size, 2]
+                    ending = COST_UNIT * model.spelling[context * base + model.letters]
+                    score -= min(ending, -_CUT_SHORT) if start == length - 1 else ending
+                    if score > closed:
+                        closed, source = score, int(unknown[grown, 2])
         _keep(paths, start + 1, closed, fresh, source)
     return paths
 
@@ -209,13 +210,13 @@ def best_paths(model: WordModel, plain: NDArray[np.uint8]) -> NDArray[np.float64
 @inlined
 def unspaced_score(model: WordModel, plain: NDArray[np.uint8]) -> float:
     """The log probability of a run of letters, parted into its likeliest words."""
-    return float(best_paths(model, plain)[len(plain) * _HISTORIES, 0])
+    return float(best_paths(model, plain, BEAM)[len(plain) * _HISTORIES, 0])
 
 
 @kernel
-def word_starts(model: WordModel, plain: NDArray[np.uint8]) -> NDArray[np.bool_]:
+def word_starts(model: WordModel, plain: NDArray[np.uint8], beam: float) -> NDArray[np.bool_]:
     """Which letters begin the likeliest words."""
-    paths = best_paths(model, plain)
+    paths = best_paths(model, plain, beam)
     starts = np.zeros(len(plain), np.bool_)
     row = len(plain) * _HISTORIES
     while row >= _HISTORIES:
