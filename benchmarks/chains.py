@@ -196,13 +196,15 @@ def dense(_):
         )
 
 
-def paths(_):
-    import quantecon
+def fit_by_deeptime(path):
     from deeptime.markov import TransitionCountEstimator
 
-    def by_deeptime(path):
-        counts = TransitionCountEstimator(1, "sliding").fit_fetch([path]).count_matrix
-        return counts / counts.sum(axis=1, keepdims=True)
+    counts = TransitionCountEstimator(1, "sliding").fit_fetch([path]).count_matrix
+    return counts / counts.sum(axis=1, keepdims=True)
+
+
+def paths(_):
+    import quantecon
 
     header(*COLUMNS)
     for size in (2, 10, 100):
@@ -218,7 +220,7 @@ def paths(_):
         compare(
             f"fitting 1e7 transitions, {size} states (deeptime)",
             lambda path=path: MarkovChain.fit([path]).matrix,
-            lambda path=path: by_deeptime(path),
+            lambda path=path: fit_by_deeptime(path),
         )
 
 
