@@ -84,9 +84,11 @@ def test_every_outcome_is_listed_with_its_chance(function, expected):
     ("neighbour", "complaint"),
     [
         (lambda x, rng: x + rng.normal(), "rng.normal"),
-        (lambda x, rng: x + rng.random(), "compute with"),
-        (lambda x, rng: rng.random(2)[0], "the way that rng is used"),
+        (lambda x, rng: x + rng.random(), "continuous draw"),
+        (lambda x, rng: rng.random() ** 2, "the way that rng is used"),
         (lambda x, rng: rng.integers(10**9), "too many"),
+        (lambda x, rng: int(rng.random() * 10**9), "too many"),
+        (lambda x, rng: rng.choice(10**9, 2)[0], "too many"),
         (lambda x, rng: random.randrange(1000), "all their randomness"),
         (lambda x, rng: x + rng.choice([-1, 1]), "more than 50 states"),
     ],

@@ -130,7 +130,7 @@ def test_no_scheduler_or_no_workers_is_one_line(command, monkeypatch):
 
 def test_without_dask_the_command_says_how_to_get_it(command, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert "mixwell[dask]" in command("maxcut", EXAMPLES / "rivals.csv", "--scheduler", "unused").err
+    assert ".[dask]" in command("maxcut", EXAMPLES / "rivals.csv", "--scheduler", "unused").err
 
 
 def test_workers_that_die_midway_change_nothing(client, glass, monkeypatch):

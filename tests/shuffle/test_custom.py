@@ -87,9 +87,13 @@ def test_pythons_own_sort_is_biased():
 
 
 def rejecting(deck, rng):
-    while (place := rng.integers(-3, len(deck))) < 0:
+    while (place := rng.integers(-1, len(deck))) < 0:
         pass
     deck.insert(place, deck.pop(0))
+
+
+def test_a_step_may_draw_until_it_is_satisfied():
+    assert Custom(4, rejecting).total_variation(3) == pytest.approx(TopToRandom(4).total_variation(3), rel=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -97,9 +101,9 @@ def rejecting(deck, rng):
     [
         (random.Random(0).shuffle, "other than its second argument"),
         (lambda deck, rng: rng.permutation(len(deck)), "faces"),
-        (lambda deck, rng: sorted(deck, key=lambda _: rng.normal()), "cannot be followed"),
-        (lambda deck, rng: sorted(deck, key=lambda _: rng.integers(2**40)), "more than 1,000,000 ways"),
-        (rejecting, "more than 200 draws"),
+        (lambda deck, rng: sorted(deck, key=lambda _: rng.normal()), "rng.normal"),
+        (lambda deck, rng: sorted(deck, key=lambda _: rng.integers(2**40)), "more than 1,000,000"),
+        (lambda deck, rng: sorted(deck, key=lambda _: rng.integers(40)), "more than 1,000,000"),
     ],
 )
 def test_what_cannot_be_enumerated_is_estimated(step, cause):

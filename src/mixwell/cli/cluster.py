@@ -27,7 +27,7 @@ def connected(address: str | None) -> Iterator[Executor | None]:
     try:
         dask = import_module("distributed")
     except ImportError:
-        raise ValueError("--scheduler needs Dask: pip install 'mixwell[dask]'") from None
+        raise ValueError("--scheduler needs Dask; in mixwell's folder, run: pip install '.[dask]'") from None
     try:
         client = dask.Client(address, timeout=_PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:

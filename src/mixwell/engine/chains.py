@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Generic, TypeVar
 
+from mixwell.arguments import whole_number
 from mixwell.compiled import Seed, root_seed
 from mixwell.engine.budget import Budget, catching_interrupt
 from mixwell.engine.executors import Workers
@@ -110,20 +111,13 @@ class Limits:
             steps = MAX_STEPS if time_limit else runner.default_steps * (1 if target is None else 100)
         # A score that is summed from changes may fall short of the target by rounding alone.
         bar = math.inf if target is None else float(target) - 1e-13 * abs(float(target))
-        return cls(whole(steps, "steps", 1, MAX_STEPS), time_limit, bar)
-
-
-def whole(number: Any, name: str, least: int, most: int) -> int:
-    """`number` as an int; 1e6 will do."""
-    if not (isinstance(number, Real) and least <= float(number) <= most and float(number).is_integer()):
-        raise ValueError(f"{name} must be a whole number from {least} to {most:,}, not {number!r}")
-    return int(float(number))
+        return cls(whole_number(steps, "steps", 1, MAX_STEPS), time_limit, bar)
 
 
 def new_chains(make: Callable[[Any, float, Any], AnyChain], runner: Runner, count: Any, rng: Seed) -> list[AnyChain]:
     """``make(working state, score, stream)`` for each chain, with its own start and stream."""
     root = root_seed(rng)
-    generators = [runner.generators(root, index) for index in range(whole(count, "chains", 1, MAX_CHAINS))]
+    generators = [runner.generators(root, index) for index in range(whole_number(count, "chains", 1, MAX_CHAINS))]
     return [make(*runner.begin(for_start), for_steps) for for_start, for_steps in generators]
 
 

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from mixwell.arguments import whole_number
 from mixwell.compiled import Seed, root_seed
 from mixwell.engine.annealing import anneal
-from mixwell.engine.chains import MAX_STEPS, whole
+from mixwell.engine.chains import MAX_STEPS
 from mixwell.engine.compiling import require_proposal
 from mixwell.engine.exact import label, proposals
 from mixwell.engine.outcomes import UnlistableError
@@ -36,7 +37,7 @@ def check(
     Each change in score is compared with two full scores, to a relative `tolerance`. Unless `sampling` is false, some
     Hastings ratios are compared with the exact chances of a move and its reverse. Last, the problem must compile.
     """
-    runner, steps = runner_for(problem, compiled=False), whole(steps, "steps", 1, MAX_STEPS)
+    runner, steps = runner_for(problem, compiled=False), whole_number(steps, "steps", 1, MAX_STEPS)
     fields = copy.deepcopy(runner.problem) if isinstance(problem, tuple) else None
     generator, _ = runner.generators(root_seed(rng), 0)
     working, score = runner.begin(generator)

@@ -13,10 +13,11 @@ from typing import Any
 
 import numpy as np
 
+from mixwell.arguments import whole_number
 from mixwell.compiled import Seed, root_seed
 from mixwell.engine.annealing import Annealer
 from mixwell.engine.budget import Budget
-from mixwell.engine.chains import MAX_CHAINS, MAX_STEPS, Limits, Run, new_chains, resumed, whole
+from mixwell.engine.chains import MAX_CHAINS, MAX_STEPS, Limits, Run, new_chains, resumed
 from mixwell.engine.diagnostics import ConvergenceWarning
 from mixwell.engine.loops import Floats
 from mixwell.engine.recording import Observables, Plan, Sampler, gathered
@@ -144,9 +145,9 @@ def _plan(limits: Limits, burn_in: Any, thin: Any, observe: Observables | None, 
             raise ValueError("observe must map names to functions of a state, such as {'total': sum}")
         if "score" in observe:
             raise ValueError("the score is always recorded; give that observable another name")
-    if burn_in is not None and (burn_in := whole(burn_in, "burn_in", 0, MAX_STEPS)) >= limits.steps:
+    if burn_in is not None and (burn_in := whole_number(burn_in, "burn_in", 0, MAX_STEPS)) >= limits.steps:
         raise ValueError(f"a burn-in of {burn_in:,} leaves none of the {limits.steps:,} steps to record; add steps")
-    return Plan(observe, burn_in, None if thin is None else whole(thin, "thin", 1, MAX_STEPS), searching)
+    return Plan(observe, burn_in, None if thin is None else whole_number(thin, "thin", 1, MAX_STEPS), searching)
 
 
 def _samplers(runner: Runner, limits: Limits, ladder: Floats, plan: Plan, count: int, rng: Seed) -> list[Sampler]:

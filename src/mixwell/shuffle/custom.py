@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
+from mixwell.engine.outcomes import UnlistableError, outcomes
 from mixwell.shuffle.base import Dealer, Shuffle
 from mixwell.shuffle.distances import Distances
 from mixwell.shuffle.orders import Decks, Moves, gather
-from mixwell.shuffle.outcomes import UntraceableError, outcomes
 
 if TYPE_CHECKING:
     from mixwell.compiled import Seed, Stream
 
 _TRIALS = 30
+_MAX_WAYS = 1_000_000
 
 
 def parameters_of(function: Callable[..., Any]) -> list[inspect.Parameter]:
@@ -116,29 +117,29 @@ class Custom(Shuffle):
 
     def _stages(self) -> list[Moves]:
         try:
-            self._check_traceable()
-            return [gather(outcomes(lambda rng: self._call(list(range(self.cards)), rng)))]
-        except UntraceableError as error:
-            raise UntraceableError(
-                f"{self.title} has no exact chain here, because {error}; sample and simulated still work"
+            self._check_listable()
+            return [gather(outcomes(lambda rng: self._call(list(range(self.cards)), rng), _MAX_WAYS))]
+        except UnlistableError as error:
+            raise UnlistableError(
+                f"{self.title} has no exact chain here, though sample and simulated work: {error}"
             ) from None
 
-    def _check_traceable(self) -> None:
+    def _check_listable(self) -> None:
         """The same draws must make the same move, whatever the cards' faces."""
         sorted_deck = list(range(self.cards))
         for seed in range(_TRIALS):
             move = self._call(sorted_deck, np.random.default_rng(seed))
             if self._call(sorted_deck, np.random.default_rng(seed)) != move:
-                raise UntraceableError("it draws from somewhere other than its second argument, rng")
+                raise UnlistableError("it draws from somewhere other than its second argument, rng")
             deck = np.random.default_rng([seed, 1]).permutation(self.cards)
             if self._call(deck.tolist(), np.random.default_rng(seed)) != deck[move].tolist():
-                raise UntraceableError("its move depends on the cards' faces, not only on their positions")
+                raise UnlistableError("its move depends on the cards' faces, not only on their positions")
 
     def _best_distances(self) -> Distances:
         try:
             if self._is_enumerable:
                 return self.enumerated()
-        except UntraceableError:
+        except UnlistableError:
             pass
         return self.simulated(4000 if self.compiled else 1000, rng=self.rng)
 
