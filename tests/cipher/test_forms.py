@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from string import ascii_lowercase
+from string import ascii_letters, ascii_lowercase
 
 import numpy as np
 import pytest
@@ -33,7 +33,7 @@ def test_spaces_that_mean_nothing(layout, prose, letters):
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "  \n"])
 def test_space_and_punctuation_enciphered_and_wrapped(seed, line_end, prose):
     cipher = encrypt(prose, random_key(WIDE, rng=seed))
     wrapped = "".join(cipher[start : start + 60] + line_end for start in range(0, len(cipher), 60))
@@ -59,6 +59,12 @@ def test_any_symbols_without_word_breaks(symbols, prose, letters):
     assert solution.key.items() <= key.items()
 
 
+@pytest.mark.parametrize("alphabet", [ascii_letters, ascii_letters + WIDE[26:]], ids=["letters", "everything"])
+def test_capitals_with_symbols_of_their_own(alphabet, prose):
+    found = crack(encrypt(prose, random_key(alphabet, rng=0)), rng=0).plaintext
+    assert sum(a != b for a, b in zip(found, prose.lower(), strict=True)) <= 2
+
+
 def test_symbols_with_ordinary_punctuation(prose):
     key = {chr(0x25A0 + number): letter for number, letter in enumerate(ascii_lowercase)}
     assert crack(encrypt(prose, key), rng=0).plaintext == prose.lower()
@@ -78,8 +84,9 @@ def test_separated_tokens(name, within, between, prose, letters):
     assert solution.key[names["e"]] == "e"
 
 
-def test_accented_letters_left_in_clear_come_back(prose):
-    plain = prose.replace("waiting room", "café").replace("A judge", "A naïve judge")
+@pytest.mark.parametrize("word", ["naïve café", "вокзал", "车站"])
+def test_other_letters_left_in_clear_come_back(word, prose):
+    plain = prose.replace("waiting room", word)
     assert crack(encrypt(plain, KEY), rng=0).plaintext == plain
 
 

@@ -19,6 +19,7 @@ from mixwell.language.alphabet import code_points
 from mixwell.language.tables import Tables
 from mixwell.threads import in_order
 
+_TABLES = {"kept": "spaced", "none": "unspaced", "enciphered": "text"}
 _WORD_WEIGHT = {"spaced": 0.8, "unspaced": 0.8, "text": 0.5}
 _BEYOND_MENDING = -45.0
 
@@ -60,7 +61,7 @@ class Attack(abc.ABC):
         self.text, self.tables, self.knowledge = text, tables, knowledge
         #: The log odds of this hypothesis before any search.
         self.prior = prior
-        self.table = self.table_for(text)
+        self.table = _TABLES[text.form.spaces]
         self.alphabet = tables.alphabet(self.table)
         #: How many of the alphabet's symbols a cipher symbol can stand for.
         self.size = len(self.alphabet) if text.form.spaces == "enciphered" else len(tables.letters)
@@ -74,9 +75,6 @@ class Attack(abc.ABC):
         #: How many independent pieces of search have ended at the best reading.
         self.agreeing = 0
         self._scouted: float | None = None
-
-    def table_for(self, text: Ciphertext) -> str:
-        return {"kept": "spaced", "none": "unspaced", "enciphered": "text"}[text.form.spaces]
 
     @abc.abstractmethod
     def scout(self, root: int) -> float:

@@ -86,16 +86,16 @@ class Ciphertext:
 
         # Under "a-z" an accented letter is not enciphered, but is still a letter: it gets a number after the symbols'.
         ciphered = [c for c in present if form.is_symbol(c)]
-        clear = [c for c in present if form.symbols == "a-z" and c.isalpha() and c not in ciphered]
+        clear = [c for c in present if form.symbols == "a-z" and c.isalpha() and not c.isascii() and _base(c).isascii()]
         groups = list(dict.fromkeys(map(self._fold, ciphered)))
         check_symbol_count(len(groups))
-        self.clear_letters = list(dict.fromkeys(without_accent(c.lower()[0])[0] for c in clear))
+        self.clear_letters = list(dict.fromkeys(_base(c) for c in clear))
         number = (
             {c: groups.index(self._fold(c)) for c in ciphered}
             if form.folds_case
             else {c: n for n, c in enumerate(groups)}
         )
-        number |= {c: len(groups) + self.clear_letters.index(without_accent(c.lower()[0])[0]) for c in clear}
+        number |= {c: len(groups) + self.clear_letters.index(_base(c)) for c in clear}
         #: Each symbol as the user wrote it; small, if it is written in both cases.
         self.symbols = [
             self.written(c if c in number else next(o for o in ciphered if self._fold(o) == c)) for c in groups
@@ -187,13 +187,18 @@ class Ciphertext:
         return text.translate(str.maketrans(self.names)) if self.names and self.form.folds_case else text
 
 
+def _base(letter: str) -> str:
+    return without_accent(letter.lower()[0])[0]
+
+
 def unwrap(text: str) -> str:
-    """Join lines that were cut at a fixed width, putting back spaces that an editor took off their ends."""
+    """Join lines that were cut at a fixed width, whatever spaces an editor added to their ends or took off."""
     lines = text.replace("\r\n", "\n").strip("\n").split("\n")
     while len(lines) > 1 and not lines[-1].strip():
         lines.pop()
-    *full, last = lines
-    width = max(map(len, lines))
+    *full, last = (line.rstrip(" ") for line in lines)
+    width = max(map(len, (*full, last)))
     if full and min(map(len, full)) >= width - 2 and 2 * sum(len(line) == width for line in full) > len(full):
-        return "".join(line.ljust(width) for line in full) + last
+        padded = any(len(line) > width for line in lines)
+        return "".join(line.ljust(width) for line in full) + (last if padded else lines[-1])
     return "\n".join(lines)

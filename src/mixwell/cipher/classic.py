@@ -25,6 +25,7 @@ from mixwell.language.grams import COST_UNIT, Grams
 from mixwell.language.tables import MAX_LETTERS, Tables
 
 STEPS = 5000
+STUCK = "one classic run often sticks at a wrong key; try another seed, or the default method"
 _FORM = Form("characters", "enciphered")
 _TRACE_POINTS, _LONGEST_CHUNK = 500, 200_000
 

@@ -97,9 +97,9 @@ class _Request:
                 model = LanguageModel.bundled(str(self.sources[0]))
             attack, key = classic.classic_search(text, model, self.steps or classic.STEPS, root, budget)
             assert attack.best_run is not None
-            return dataclasses.replace(
-                solution_from([attack], budget.stop(), jobs, key), log_likelihood=attack.best_run.score
-            )
+            solution = solution_from([attack], budget.stop(), jobs, key)
+            reason = solution.reason if solution.solved or solution.stopped else classic.STUCK
+            return dataclasses.replace(solution, log_likelihood=attack.best_run.score, reason=reason)
 
         def after_round(attacks: list[Attack]) -> None:
             best = max(attacks, key=lambda attack: attack.standing) if progress else None

@@ -21,7 +21,7 @@ def likely_forms(text: str, symbols: str = "auto", spaces: str = "auto") -> list
     for option, value, choices in (("symbols", symbols, SYMBOLS), ("spaces", spaces, SPACES)):
         if value != "auto" and value not in choices:
             raise ValueError(f"{option} must be auto, {', '.join(choices)}; not {value!r}")
-    head = text[:_HEAD].strip()
+    head = re.sub(" +\r?\n", "\n", text[:_HEAD]).strip()
     tally = collections.Counter(head)
     unit_odds = _symbol_odds(head, tally)
     found = []
@@ -44,11 +44,11 @@ def likely_forms(text: str, symbols: str = "auto", spaces: str = "auto") -> list
 
 
 def _symbol_odds(head: str, tally: collections.Counter[str]) -> dict[Symbols, float]:
-    letters = accented = signs = digits = punctuation = 0
+    letters = beyond_z = signs = digits = punctuation = 0
     for character, count in tally.items():
         if character.isalpha():
             letters += count
-            accented += count * ("\xbf" < character < "\u0250")
+            beyond_z += count * (not character.isascii())
         elif character.isdigit():
             digits += count
         elif plain_form(character)[0] in PUNCTUATION:
@@ -65,13 +65,17 @@ def _symbol_odds(head: str, tally: collections.Counter[str]) -> dict[Symbols, fl
     odds: dict[Symbols, float] = {}
     if letters > 0.3 * visible:
         odds["letters"] = 0.0 if odd < 0.02 else -1.0 if letters > 0.85 * visible else -6.0
-        if 0 < accented < 0.2 * letters:
+        if 0 < beyond_z < 0.2 * letters:
             odds["a-z"] = odds["letters"] - 1
     unusual = 0.0 if odd > 0.02 or letters < 0.6 * visible else -2.0 if odd > 0.002 else -6.0
     if odd or unusual == 0 or (punctuation and " " not in tally):
         odds["characters"] = unusual
         if punctuation and punctuation < visible:
             odds["signs"] = unusual
+            # Punctuation that only ever ends a word is what it seems.
+            odds["characters"] -= 4 * (
+                len(re.findall(r"[.,;:?!] ", head)) > 0.7 * len(re.findall("[.,;:?!]", head)) > 1
+            )
     # Tokens repeat far more than words do.
     pieces = head.split()
     if digits or signs or "," in tally or len(set(pieces)) < 0.75 * len(pieces):
@@ -82,8 +86,8 @@ def _symbol_odds(head: str, tally: collections.Counter[str]) -> dict[Symbols, fl
         alike = letters < 2 * len(tokens) or len({token[:2] for token in tokens}) < len(set(tokens)) / 3
         if len(tokens) > 2 and ((numbered and max(map(len, tokens)) < 5) or (variety < 0.6 and alike)):
             odds["tokens"] = 4.0
-        elif len(tokens) > 8 and variety < 0.75:
-            odds["tokens"] = -1.0 if variety < 0.4 and len(set(tokens)) < 45 else -4.0
+        elif len(tokens) > 8 and variety < 0.75 and (alike or len(set(tokens)) < 70):
+            odds["tokens"] = -1.0 if variety < 0.6 and len(set(tokens)) <= 30 else -4.0
     return odds or {"characters": 0.0}
 
 
@@ -104,7 +108,7 @@ def _space_odds(head: str, tally: collections.Counter[str]) -> dict[Spaces, floa
     commonest = next((c for c, _ in tally.most_common(3) if c not in "\r\n"), " ")
     if not commonest.isspace() and sum(lengths) > 20 and not (grouped and " " in tally):
         wordlike = _wordlike([len(piece) for piece in unwrap(head).split(commonest)]) - max(as_written, 0)
-        odds["enciphered"] = 4.0 if wordlike > 12 else -1.0 if wordlike > 2 else -5.0 if wordlike > -6 else -10.0
+        odds["enciphered"] = 4.0 if wordlike > 12 else -1.0 if wordlike > 2 else -5.0 if wordlike > -6 else -9.0
     return odds
 
 

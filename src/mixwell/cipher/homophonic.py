@@ -27,6 +27,7 @@ from mixwell.language.grams import COST_UNIT, Grams
 from mixwell.language.tables import Tables
 
 _WARMTHS = (1.0, 1.12, 0.9)
+_WARMTH_FOR = {"none": 1.0, "kept": 1.2, "enciphered": 1.4}
 
 
 class Homophonic(NamedTuple):
@@ -124,10 +125,6 @@ class HomophonicAttack(SlotAttack):
             per_letter,
         )
 
-    def table_for(self, text: Ciphertext) -> str:
-        """Where the space is enciphered, punctuation is read as more symbols for it."""
-        return "unspaced" if text.form.spaces == "none" else "spaced"
-
     @functools.cached_property
     def by_chance(self) -> float:
         return math.lgamma(self._concentration) - math.lgamma(self._concentration + self.length) + self.unenciphered
@@ -162,7 +159,8 @@ class HomophonicAttack(SlotAttack):
 
     def _schedule(self, sweeps: int, warmth: float = 1.0) -> Schedule:
         """The cipher gives way in a narrow band of temperature, which rises with the symbols' frequency."""
-        middle = 0.8 * warmth * (self.length / self.used) ** 0.6
+        frequency = self.length / self.used
+        middle = warmth * _WARMTH_FOR[self.text.form.spaces] * max(0.8 * frequency**0.6, 0.45 * frequency)
         return Schedule(sweeps * self.used, 1.16 * middle, 0.86 * middle)
 
     @property
@@ -170,16 +168,17 @@ class HomophonicAttack(SlotAttack):
         return self.used > self.size + 3
 
     def scout(self, root: int) -> float:
-        return self.evidence_of(self._cool(self._soft, *self.starts(2, root), self._schedule(300), root)[0].score)
+        self.best_run = self._cool(self._soft, *self.starts(4, root), self._schedule(200), root)[0]
+        return self.evidence_of(self.best_run.score)
 
     def tasks(self) -> Sequence[Task]:
         if self.rounds == 0:
-            return [functools.partial(self._annealed, 2, 400, 1.1, afresh=True)]
+            return [functools.partial(self._annealed, 4, 250, 1.0, afresh=False)]
         if self.evidence > 0:
             return [self._polished] * 2 + [functools.partial(self._annealed, 2, 600, 1.0, afresh=True)] * (
                 0 if self.is_fluent else 4
             )
-        # One task in four goes on from the best run so far, which may be half right.
+        # In one task of four a run goes on from the best so far, which may be half right.
         sweeps = min(1000, 2_000_000 // self.length)
         runs = max(1, min(2**self.rounds, 2_000_000 // (sweeps * self.length)))
         return [
@@ -192,7 +191,7 @@ class HomophonicAttack(SlotAttack):
     def _annealed(self, runs: int, sweeps: int, warmth: float, root: int, afresh: bool) -> Finding:
         keys, held = self.starts(runs, root)
         if not afresh and self.best_run:
-            keys[:], held[:] = self.best_run.key, self.start != BLANK
+            keys[0], held[0] = self.best_run.key, self.start != BLANK
         schedule = self._schedule(sweeps, warmth)
         run, scores = self._cool(self._soft, keys, held, schedule, root)
         best = np.argsort(-scores)[:2]

@@ -101,7 +101,7 @@ class Hypotheses:
                 if kind == "substitution":
                     fits = len(text.symbols) <= len(letters) + others * (text.form.spaces == "enciphered")
                 elif kind == "homophonic":
-                    fits = len(letters) <= offers.MAX_LETTERS
+                    fits = len(letters) + others <= offers.MAX_LETTERS
                 else:
                     fits = own_script and bool(written) and (kind == "columnar" or by_letter)
                 if fits:

@@ -47,7 +47,7 @@ class Campaign:
         for lead in leads:
             self._deepen(lead)
         for lead in leads:
-            if not any(other.is_settled for other in leads):
+            if not any(other.is_settled and other.is_fluent for other in leads):
                 self._pursue(lead, lead.most_rounds if lead.length < _SHORT else 2)
         if not self._is_won():
             for rivals in self._rivals(leads):
@@ -66,13 +66,13 @@ class Campaign:
 
     def _leads(self) -> list[Attack]:
         """For each likely form, the simplest kind in the likeliest language."""
+        found = self._hypotheses.of_kind(self._kinds[0], _LIKELY_FORM, first_language=True)
+        if len(self._kinds) > 1 and not any(hypothesis.prior == 0 for hypothesis in found):
+            found += self._hypotheses.of_kind("homophonic", _LIKELY_FORM, first_language=True)
         chosen: dict[object, Hypothesis] = {}
-        for kind in self._kinds[:2]:
-            if self._hypotheses.forms[0][1] not in chosen:
-                for hypothesis in self._hypotheses.of_kind(kind, _LIKELY_FORM, first_language=True):
-                    chosen.setdefault(hypothesis.text.form, hypothesis)
-        likeliest_first = sorted(chosen.values(), key=lambda hypothesis: -hypothesis.prior)
-        return [attack for attack in map(self._attack, likeliest_first) if attack]
+        for hypothesis in sorted(found, key=lambda hypothesis: -hypothesis.prior):
+            chosen.setdefault(hypothesis.text.form, hypothesis)
+        return [attack for attack in map(self._attack, chosen.values()) if attack]
 
     def _rivals(self, leads: list[Attack]) -> Iterator[list[Hypothesis]]:
         """Groups of hypotheses to scout, in the order that the symbols' frequencies suggest."""
@@ -82,7 +82,7 @@ class Campaign:
             found = [one for kind in kinds if kind in self._kinds for one in self._hypotheses.of_kind(kind, odds)]
             return list({(one.kind, one.text, one.source): one for one in reversed(found)}.values())[::-1]
 
-        many_symbols = bool(leads) and leads[0].kind == "homophonic"
+        many_symbols = bool(leads) and leads[0].kind == "homophonic" and leads[0].is_plausible
         flat = not leads or chance.is_flat(leads[0].counts)
         yield of("columnar")
         if not many_symbols or len(self._kinds) == 1:
@@ -118,7 +118,7 @@ class Campaign:
             # Until a search breaks through, its standing says little, so the likeliest of each kind stays in.
             by_prior = sorted(self.attacks, key=lambda attack: attack.prior)
             likeliest = {attack.kind: attack for attack in by_prior if attack.is_plausible}
-            hopeful = dict.fromkeys([*leads[:1], self._best, *likeliest.values()])
+            hopeful = dict.fromkeys([*leads[:2], self._best, *likeliest.values()])
             turn = [attack for attack in hopeful if self._has_rounds_left(attack)]
             for attack in turn:
                 self._deepen(attack)
