@@ -71,6 +71,7 @@ def main() -> None:
     gc.set_threshold(1_000_000)
     # Idle BLAS threads spin while Numba loads.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    output.use_utf8()
     status = run(sys.argv[1:])
     gc.freeze()
     sys.exit(status)

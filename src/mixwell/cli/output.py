@@ -1,6 +1,7 @@
 """Answers go to standard output; notes and progress go to standard error."""
 
 import contextlib
+import io
 import json
 import logging
 import re
@@ -14,6 +15,12 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 def inert(text: object) -> str:
     """Users' text with the characters that would steer a terminal spelt out."""
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def use_utf8() -> None:
+    """Write files and pipes in the encoding that mixwell reads. A terminal keeps its own, with escapes for the rest."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
 
 
 def answer(text: str) -> None:
