@@ -21,6 +21,13 @@ def test_a_newspaper_cryptogram_keeps_its_layout():
     assert (solution.solved, solution.kind, solution.language) == (True, "substitution", "en")
 
 
+def test_a_flag_keeps_its_digits_and_case():
+    plain = "Well done, you have read the message. The flag is: mixCTF{L3TT3R_FR3QU3NC13S_4R3_FUN_8D41C7}"
+    solution = crack(encrypt(plain, KEY), rng=0)
+    assert solution.plaintext.startswith("Well done, you have read the message. The flag is: mi")
+    assert re.sub("[A-Z]", "", solution.plaintext.split("{")[1]) == re.sub("[A-Z]", "", plain.split("{")[1])
+
+
 @pytest.mark.parametrize("layout", ["one line", "groups", "wrapped"])
 def test_spaces_that_mean_nothing(layout, prose, letters):
     cipher = encrypt(letters(prose), KEY).upper()

@@ -74,17 +74,16 @@ class Attack(abc.ABC):
         self.rounds = self.unchanged_rounds = self.steps = 0
         #: How many independent pieces of search have ended at the best reading.
         self.agreeing = 0
-        self._scouted: float | None = None
 
     @abc.abstractmethod
     def scout(self, root: int) -> float:
         """The evidence that a short search on small tables finds. It ranks languages before their words are loaded."""
 
-    def promise(self, root: int) -> float:
-        """The standing that scouting gives. It is scouted only once."""
-        if self._scouted is None:
-            self._scouted = self.scout(root)
-        return self._scouted + self.prior
+    def _scouted(self, run: Run) -> float:
+        """Keep the best scouting run for the first round to go on from, and return its evidence."""
+        if self.best_run is None or run.score > self.best_run.score:
+            self.best_run = run
+        return self.evidence_of(self.best_run.score)
 
     @abc.abstractmethod
     def tasks(self) -> Sequence[Task]:

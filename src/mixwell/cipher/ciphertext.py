@@ -1,6 +1,7 @@
 """A ciphertext read in one form: which of its characters are symbols, and how a plaintext is put in their places."""
 
 import functools
+import re
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -36,6 +37,8 @@ SPACES: dict[Spaces, str] = {
 }
 #: In `Ciphertext.numbers`: a character that is no cipher symbol.
 PASSED = -1
+_LOOKS_LIKE = dict(zip("013457", "oieast", strict=True))
+_LONGEST_WITH_FLAGS = 20_000
 
 
 @dataclass(frozen=True)
@@ -101,6 +104,8 @@ class Ciphertext:
             self.written(c if c in number else next(o for o in ciphered if self._fold(o) == c)) for c in groups
         ]
         self.numbers: NDArray[np.int16] = per_character(self.points, lambda c: number.get(c, PASSED), np.int16)
+        if form.folds_case and form.spaces == "kept" and ("_" in present or "{" in present):
+            self._read_digits_as_letters(text)
         #: The numbers of the symbols and clear letters alone.
         self.stream = self.numbers[self.numbers != PASSED]
         self.counts = np.bincount(self.stream, minlength=len(groups))[: len(groups)]
@@ -109,6 +114,14 @@ class Ciphertext:
         self._is_cased = self._has_capitals and any(map(str.islower, ciphered))
         self._is_punctuated = any(not c.isspace() and c not in number for c in present)
         self.sample = functools.cache(self._sample)
+
+    def _read_digits_as_letters(self, text: str) -> None:
+        """In a flag such as ``{L3TT3R_C0UNTS}`` the digits are letters in clear."""
+        for word in re.finditer(r"[{_][^\W_]+|\b[^\W_]+(?=_)", text[:_LONGEST_WITH_FLAGS]):
+            for place in range(*word.span()) if any(map(str.isalpha, word[0])) else ():
+                if letter := _LOOKS_LIKE.get(text[place]):
+                    self.clear_letters += [letter] * (letter not in self.clear_letters)
+                    self.numbers[place] = len(self.symbols) + self.clear_letters.index(letter)
 
     def _fold(self, character: str) -> str:
         return character.lower()[0] if self.form.folds_case else character
@@ -133,10 +146,11 @@ class Ciphertext:
         if self.form.spaces == "enciphered":
             return Sample(numbers[(numbers != PASSED) | np.r_[False, numbers[:-1] != PASSED]], marks, head, whole)
 
-        def kind(character: str) -> int:
-            return prose.kind_of(character, character in self._in_words)
-
-        words = prose.find_words(per_character(self.points[chosen], kind, np.uint8))
+        points = self.points[chosen]
+        kinds = per_character(points, lambda c: prose.kind_of(c, c in self._in_words), np.uint8)
+        if self.clear_letters:
+            kinds[(numbers != PASSED) & (kinds < prose.SMALL)] = prose.CAPITAL
+        words = prose.find_words(kinds)
         padded = np.full(len(numbers) + 2, PASSED, np.int16)
         padded[1:-1] = numbers
         wanted = padded != PASSED
@@ -144,8 +158,8 @@ class Ciphertext:
         if self._is_punctuated:
             marks = words.marks
             marks[-1, 1] = prose.UNMARKED  # a puzzle often lacks its full stop
-            if not self._is_cased:
-                marks[:, 2] = prose.UNMARKED
+            shouted = (kinds[words.ends - 1] == prose.CAPITAL) & (words.ends - words.starts > 1)
+            marks[shouted | (not self._is_cased), 2] = prose.UNMARKED
         return Sample(padded[wanted], marks, head, whole)
 
     def _passages(self, size: int, with_rare: bool) -> NDArray[np.intp]:

@@ -56,11 +56,8 @@ def _symbol_odds(head: str, tally: collections.Counter[str]) -> dict[Symbols, fl
         elif not character.isspace():
             signs += count
     visible = max(letters + signs + digits + punctuation, 1)
-    odd = (
-        0.0
-        if letters == visible and (head.islower() or head.isupper())
-        else max(len(_ODD.findall(head)) + signs - 1.5, 0) / visible
-    )
+    pieces = head.split()
+    odd = 0.0 if letters == visible and (head.islower() or head.isupper()) else _oddness(pieces, signs, visible)
 
     odds: dict[Symbols, float] = {}
     if letters > 0.3 * visible:
@@ -71,24 +68,30 @@ def _symbol_odds(head: str, tally: collections.Counter[str]) -> dict[Symbols, fl
     if odd or unusual == 0 or (punctuation and " " not in tally):
         odds["characters"] = unusual
         if punctuation and punctuation < visible:
-            odds["signs"] = unusual
-            # Punctuation that only ever ends a word is what it seems.
-            odds["characters"] -= 4 * (
-                len(re.findall(r"[.,;:?!] ", head)) > 0.7 * len(re.findall("[.,;:?!]", head)) > 1
-            )
+            # Punctuation that mostly ends a word is what it seems; much of it that does not is not.
+            stops, ending = (len(re.findall(pattern, head + " ")) for pattern in ("[.,;:?!]", r"[.,;:?!]\W*\s"))
+            odds["signs"] = unusual - 4 * (stops > 4 and ending < 0.4 * stops and punctuation > 0.04 * visible)
+            odds["characters"] -= 4 * (stops > 1 and ending > 0.7 * stops)
     # Tokens repeat far more than words do.
-    pieces = head.split()
     if digits or signs or "," in tally or len(set(pieces)) < 0.75 * len(pieces):
-        tokens = split_tokens(head)[0]
+        tokens, gaps = split_tokens(head)
         variety = len(set(tokens)) / max(len(tokens), 1)
-        numbered = sum(any(map(str.isdigit, token)) for token in tokens) > 0.9 * len(tokens) and not signs > digits
+        regular = sum(count for _, count in collections.Counter(gaps).most_common(3)) > 0.7 * len(gaps)
+        numbered = regular and sum(any(map(str.isdigit, token)) for token in tokens) > 0.9 * len(tokens)
         # Names for letters are short, or else alike in shape; a text that only repeats its words has neither.
-        alike = letters < 2 * len(tokens) or len({token[:2] for token in tokens}) < len(set(tokens)) / 3
+        alike = regular and (letters < 2 * len(tokens) or 3 * len({token[:2] for token in tokens}) < len(set(tokens)))
         if len(tokens) > 2 and ((numbered and max(map(len, tokens)) < 5) or (variety < 0.6 and alike)):
             odds["tokens"] = 4.0
         elif len(tokens) > 8 and variety < 0.75 and (alike or len(set(tokens)) < 70):
             odds["tokens"] = -1.0 if variety < 0.6 and len(set(tokens)) <= 30 else -4.0
     return odds or {"characters": 0.0}
+
+
+def _oddness(pieces: list[str], signs: int, visible: int) -> float:
+    """The share of characters that prose would not have. A few odd words among many, such as a flag, hardly count."""
+    found = [len(_ODD.findall(piece)) for piece in pieces if not piece.isalpha() or not piece[1:].islower()]
+    odd = max(sum(found) + signs - 1.5, 0) / visible
+    return min(odd, 0.01) if sum(map(bool, found)) <= 0.15 * len(pieces) and signs < 0.1 * visible else odd
 
 
 def _space_odds(head: str, tally: collections.Counter[str]) -> dict[Spaces, float]:
@@ -99,10 +102,15 @@ def _space_odds(head: str, tally: collections.Counter[str]) -> dict[Spaces, floa
     if len(lengths) == 1:
         odds = {"none": 0.0, "kept": 0.0} if lengths[0] < 16 else {"none": 0.0}
     elif grouped:
-        odds = {"none": 0.0, "kept": -1.0 if len(lengths) < 6 else -8.0}
+        odds = {"none": 0.0, "kept": -1.0 if len(lengths) < 6 and lengths[0] < 10 else -8.0}
     else:
-        as_written = _wordlike(lengths)
-        odds = {"kept": 0.0, "none": -8.0} if as_written > -4 - len(lengths) / 5 else {"none": 0.0, "kept": -5.0}
+        words = [len(piece) for piece in head.replace("-", " ").split()] or [0]
+        as_written = _wordlike(words)
+        odds = (
+            {"kept": 0.0, "none": -8.0}
+            if as_written > -4 - len(lengths) / 5
+            else {"none": 0.0, "kept": -1.0 if max(words) < 20 else -5.0}
+        )
 
     # If the space is enciphered, the commonest symbol parts the text into words.
     commonest = next((c for c, _ in tally.most_common(3) if c not in "\r\n"), " ")

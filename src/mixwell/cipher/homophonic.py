@@ -21,12 +21,14 @@ from mixwell.cipher.attack import Finding, Run, Task
 from mixwell.cipher.ciphertext import Ciphertext
 from mixwell.cipher.judge import NO_EFFORT, Effort
 from mixwell.cipher.knowledge import Knowledge
-from mixwell.cipher.landscape import Landscape, Position, landscape
+from mixwell.cipher.landscape import Landscape, Position
 from mixwell.cipher.slots import SlotAttack
-from mixwell.language.grams import COST_UNIT, Grams
+from mixwell.language.grams import COST_UNIT
 from mixwell.language.tables import Tables
 
 _WARMTHS = (1.0, 1.12, 0.9)
+# In a key that is nearly one to one: the cost of each extra symbol, and the log odds of there being any.
+_EXTRA_SYMBOL, _OTHER_KEY = 2.0, -6.0
 _WARMTH_FOR = {"none": 1.0, "kept": 1.2, "enciphered": 1.4}
 
 
@@ -136,20 +138,19 @@ class HomophonicAttack(SlotAttack):
     @functools.cached_property
     def _soft(self) -> Reassigning:
         """The problem on softened 4-grams."""
-        grams = self.tables.once(
-            f"soft {self.table}", lambda: offers.softened(self.tables.grams(self.table, offers.ORDER))
+        tables, table = self.tables, self.table
+        grams = tables.once(
+            f"soft {table}", lambda: offers.softened(tables.grams(table, offers.ORDER), len(tables.letters))
         )
-        rows = self.tables.once(f"offers {self.table}", lambda: offers.offer_rows(grams))
+        rows = tables.once(f"offers {table}", lambda: offers.offer_rows(grams))
         biases = (self.counts[:, None] - 1) * self._log_frequencies
-        return Reassigning(self.cipher, self._landscape(grams), offers.offers(self.sequence, rows, grams.base, biases))
+        return Reassigning(
+            self.cipher, self.landscape_by_symbol(grams), offers.offers(self.sequence, rows, grams.base, biases)
+        )
 
     @functools.cached_property
     def _sharp(self) -> Reassigning:
-        return self._soft._replace(landscape=self._landscape(self.tables.grams(self.table, 5)))
-
-    def _landscape(self, grams: Grams) -> Landscape:
-        slots = np.arange(self.used, dtype=np.uint16)
-        return landscape(self.sequence, np.column_stack([slots, slots]), grams)
+        return self._soft._replace(landscape=self.landscape_by_symbol(self.tables.grams(self.table, 5)))
 
     def _cool(
         self, problem: Reassigning, keys: NDArray[np.uint8], held: NDArray[np.bool_], schedule: Schedule, root: int
@@ -168,8 +169,25 @@ class HomophonicAttack(SlotAttack):
         return self.used > self.size + 3
 
     def scout(self, root: int) -> float:
-        self.best_run = self._cool(self._soft, *self.starts(4, root), self._schedule(200), root)[0]
-        return self.evidence_of(self.best_run.score)
+        return self._scouted(self._cool(self._soft, *self.starts(4, root), self._schedule(200), root)[0])
+
+    def begin_from(self, other: SlotAttack) -> None:
+        """Let the next round go on from the best key that another search of the same text has found."""
+        assert other.pool is not None
+        assert other.best_run is not None
+        key = np.r_[other.pool.keys[0, : self.used], self.start[self.used :]]
+        self.best_run = other.best_run._replace(key=key, score=-np.inf)
+
+    def weigh_as_variant_of(self, simple: SlotAttack) -> None:
+        """Raise the prior if the key is likelier as a one-to-one key with a few symbols added."""
+        if self.pool is None or simple.pool is None or not len(self.pool.keys):
+            return
+        key, tally = self.pool.keys[0], np.zeros(self.size, np.int32)
+        plaintext = self.pool.scores[0] - self.cipher.weight(key, tally)
+        choosing = self.counts @ np.log(np.maximum(self.counts, 1) / np.maximum(tally[key[: self.used]], 1))
+        added = self.used - len(set(key[: self.used].tolist()))
+        standing = simple.evidence_of(plaintext + choosing - _EXTRA_SYMBOL * added) + simple.prior + _OTHER_KEY
+        self.prior = max(self.prior, standing - self.evidence)
 
     def tasks(self) -> Sequence[Task]:
         if self.rounds == 0:

@@ -131,9 +131,11 @@ class SubstitutionKey(Key, Mapping[str, str]):
 
     def decrypt(self, text: str) -> str:
         spaced_out, keeps_case = self._is_spaced_out, self._keeps_case
-        text, names = (
-            tokenise(text, keep_lines=True) if spaced_out else join_clusters(unwrap(text) if self.wrapped else text)
-        )
+        text, names = unwrap(text) if self.wrapped and not spaced_out else text, dict[str, str]()
+        if spaced_out:
+            text, names = tokenise(text, keep_lines=True)
+        elif any(len(symbol) > 1 for symbol in self.mapping):
+            text, names = join_clusters(text)
         partial = not set(self.alphabet) <= set(self.mapping.values())
 
         def letter(character: str) -> str:

@@ -67,7 +67,7 @@ class Offers(NamedTuple):
         return int(np.int64(letter)), (sums[np.uint32(letter)] - sums[key[slot]]) * (COST_UNIT / self.temperature)
 
 
-def softened(grams: Grams) -> Grams:
+def softened(grams: Grams, letters: int) -> Grams:
     """`grams` with the highest order averaged with the one below, and a floor under rare n-grams.
 
     A key that is only partly right then scores better than a wrong one, so a search can feel its way towards it.
@@ -79,7 +79,9 @@ def softened(grams: Grams) -> Grams:
         np.resize(table, size) * COST_UNIT for table in (costs[-size - size // grams.base : -size], costs[: grams.base])
     )
     mixed = np.exp(-(costs[-size:] * COST_UNIT + lower) / 2) + np.exp(-alone - _FLOOR)
-    costs[-size:] = np.rint(-np.log(mixed) / COST_UNIT).clip(0)
+    # Rows of dots or spaces are cheap in real text, and a key would fall into them.
+    mixed.reshape(-1, grams.base, grams.base)[:, letters:, letters:] *= np.exp(-_FLOOR)
+    costs[-size:] = np.rint(-np.log(mixed) / COST_UNIT).clip(0, 255)
     return grams._replace(costs=costs)
 
 

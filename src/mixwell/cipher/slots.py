@@ -11,6 +11,8 @@ from mixwell.cipher.attack import Attack
 from mixwell.cipher.ciphertext import PASSED, Ciphertext
 from mixwell.cipher.keys import SubstitutionKey
 from mixwell.cipher.knowledge import Contradiction, Knowledge, crib_letters
+from mixwell.cipher.landscape import Landscape, landscape
+from mixwell.language.grams import Grams
 from mixwell.language.tables import Tables
 
 
@@ -62,6 +64,11 @@ class SlotAttack(Attack):
             tokens=form.symbols == "tokens",
             wrapped=form.spaces == "enciphered",
         )
+
+    def landscape_by_symbol(self, grams: Grams) -> Landscape:
+        """The landscape in which move i changes the letter of symbol i alone."""
+        slots = np.arange(self.used, dtype=np.uint16)
+        return landscape(self.sequence, np.column_stack([slots, slots]), grams)
 
     def starts(self, count: int, root: int) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
         """Starting keys and their held slots. Three in four have each crib at one of its possible places."""

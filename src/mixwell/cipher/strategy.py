@@ -10,8 +10,10 @@ from collections.abc import Callable, Iterator
 
 from mixwell.cipher import chance
 from mixwell.cipher.attack import Attack
+from mixwell.cipher.homophonic import HomophonicAttack
 from mixwell.cipher.hypotheses import Hypotheses, Hypothesis
 from mixwell.cipher.knowledge import Contradiction, Knowledge
+from mixwell.cipher.substitution import SubstitutionAttack
 from mixwell.engine.budget import Budget
 from mixwell.language import LANGUAGES
 
@@ -50,8 +52,8 @@ class Campaign:
             if not any(other.is_settled and other.is_fluent for other in leads):
                 self._pursue(lead, lead.most_rounds if lead.length < _SHORT else 2)
         if not self._is_won():
-            for rivals in self._rivals(leads):
-                for rival in self._scouted(rivals):
+            for turn, rivals in enumerate(self._rivals(leads), 2):
+                for rival in self._scouted(rivals, turn):
                     self._deepen(rival)
                 if self._is_won():
                     break
@@ -71,7 +73,8 @@ class Campaign:
             found += self._hypotheses.of_kind("homophonic", _LIKELY_FORM, first_language=True)
         chosen: dict[object, Hypothesis] = {}
         for hypothesis in sorted(found, key=lambda hypothesis: -hypothesis.prior):
-            chosen.setdefault(hypothesis.text.form, hypothesis)
+            if hypothesis.prior > max(other.prior for other in found) - 4.5:
+                chosen.setdefault(hypothesis.text.form, hypothesis)
         return [attack for attack in map(self._attack, chosen.values()) if attack]
 
     def _rivals(self, leads: list[Attack]) -> Iterator[list[Hypothesis]]:
@@ -97,12 +100,12 @@ class Campaign:
         if homophonic and len(homophonic[0].text.stream) >= _SHORT:
             yield [one for one in of("homophonic", odds=-9.0) if one.source == homophonic[0].source]
 
-    def _scouted(self, hypotheses: list[Hypothesis]) -> list[Attack]:
+    def _scouted(self, hypotheses: list[Hypothesis], turn: int) -> list[Attack]:
         """Those that deserve a proper search."""
         promise = {}
         for hypothesis in hypotheses:
             if not self._is_spent() and (attack := self._attack(hypothesis)):
-                promise[attack] = attack.promise(self._streams[attack] + 1)
+                promise[attack] = attack.prior + attack.scout(self._streams[attack] + turn)
         ranked = sorted(promise, key=lambda attack: -promise[attack])
         if len(self._kinds) > 1:
             ranked = [attack for attack in ranked if attack.kind != "columnar" or attack.is_plausible]
@@ -131,18 +134,35 @@ class Campaign:
         """Whether the best reading is fluent. If so it is first searched until it settles, in each spelling."""
         if self.attacks and self._best.is_fluent:
             self._try_other_spellings(self._best)
+            self._try_homophones(self._best)
             self._pursue(self._best, self._best.rounds + self._best.most_rounds)
             return True
         return self._is_spent()
 
     def _try_other_spellings(self, found: Attack) -> None:
-        """A language reads fairly well with the wrong accents, so a fluent reading may not be its best."""
+        """A text reads fairly well with the wrong accents, or in a sister language."""
         code = found.tables.model.code
         if code and len(LANGUAGES[code].spellings) > 1 and found.kind != "homophonic":
             for hypothesis in self._hypotheses.of_kind(found.kind, _LIKELY_FORM):
-                alike = hypothesis.source == code and hypothesis.text.form.spaces == found.text.form.spaces
+                alike = (
+                    hypothesis.source in (code, LANGUAGES[code].sister)
+                    and hypothesis.text.form.spaces == found.text.form.spaces
+                )
                 if alike and (attack := self._attack(hypothesis)):
                     self._pursue(attack, 2 if found.kind == "substitution" else 1)
+
+    def _try_homophones(self, found: Attack) -> None:
+        """A cipher with a few homophones reads fairly well without them."""
+        if "homophonic" in self._kinds and isinstance(found, SubstitutionAttack) and found.wants_homophones:
+            for hypothesis in self._hypotheses.of_kind("homophonic"):
+                alike = hypothesis.text is found.text and hypothesis.source in (
+                    found.tables.model,
+                    found.tables.model.code,
+                )
+                if alike and isinstance(attack := self._attack(hypothesis), HomophonicAttack):
+                    attack.begin_from(found)
+                    self._pursue(attack, 4)
+                    attack.weigh_as_variant_of(found)
 
     def _pursue(self, attack: Attack, rounds: int) -> None:
         while attack.rounds < rounds and self._has_rounds_left(attack) and not self._is_spent():

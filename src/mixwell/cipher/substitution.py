@@ -17,6 +17,7 @@ from mixwell.cipher.keywords import KeyShapes
 from mixwell.cipher.knowledge import Knowledge
 from mixwell.cipher.landscape import Landscape, Position, landscape
 from mixwell.cipher.slots import SlotAttack
+from mixwell.compiled import kernel
 from mixwell.language.tables import Tables
 
 # A run that ends this far below the best of its batch is not worth judging by words.
@@ -100,6 +101,17 @@ def swaps(used: int, size: int) -> NDArray[np.uint16]:
     return np.array([(first, second) for first in range(used) for second in range(first + 1, size)], np.uint16)
 
 
+@kernel
+def _best_changes(terrain: Landscape, state: Position, slots: NDArray[np.intp], size: int) -> NDArray[np.float64]:
+    """The most that is gained by giving each of `slots` any letter, taken or not."""
+    terrain.settle(state)
+    gains = np.zeros(len(slots))
+    for place, slot in enumerate(slots):
+        for letter in range(size):
+            gains[place] = max(gains[place], terrain.change(state, slot, letter - np.int64(state.key[slot])))
+    return gains
+
+
 class SubstitutionAttack(SlotAttack):
     kind = "substitution"
     one_to_one = True
@@ -124,9 +136,7 @@ class SubstitutionAttack(SlotAttack):
         return Schedule(round(steps * (self.size / 26) ** 2), hot, hot * (0.42 if order == 3 else 0.62))
 
     def scout(self, root: int) -> float:
-        return self.evidence_of(
-            self.anneal(self.problem(3), *self.starts(4, root), self.schedule(3, 3000), root)[0].score
-        )
+        return self._scouted(self.anneal(self.problem(3), *self.starts(6, root), self.schedule(3, 4000), root)[0])
 
     def tasks(self) -> Sequence[Task]:
         if self.rounds == 0:
@@ -143,6 +153,8 @@ class SubstitutionAttack(SlotAttack):
         keys, held = self.starts(runs * (4 if self.knowledge.cribs else 1), root)
         run, scores = self.anneal(self.problem(order), keys, held, self.schedule(order, steps), root)
         seeds, best = keys[scores >= run.score - _HOPELESS], run.key
+        if not self.rounds and self.best_run and self.best_run.score > run.score:  # scouting went further
+            seeds, best = self.best_run.key[None], self.best_run.key
         if self.rounds and len((judged := Pool.merged([self.weigh(seeds, NO_EFFORT)])).keys):
             seeds, best = judged.keys, judged.keys[0]
         pool = self.weigh(np.concatenate([seeds, self._shaken(best, root + 1)]), effort)
@@ -177,6 +189,18 @@ class SubstitutionAttack(SlotAttack):
         if self.rounds == 0 and (self.length < 100 or self.knowledge.no_self):
             pool = Pool.merged([pool, super().weigh(self.shapes.turned(self.start), NO_EFFORT)])
         return pool._replace(scores=pool.scores + self.shapes.bonus(pool.keys))
+
+    @property
+    def wants_homophones(self) -> bool:
+        """Whether rare symbols would read far better as letters that are taken, as capitals' own symbols would."""
+        if self.text.form.folds_case or self.pool is None:
+            return False
+        terrain = self.landscape_by_symbol(self.judge.grams)
+        state = terrain.position(len(self.start))._replace(key=self.pool.keys[0])
+        gains = _best_changes(
+            terrain, state, np.flatnonzero(self.counts < 0.02 * self.length), len(self.tables.letters)
+        )
+        return bool(np.maximum(gains - 3, 0).sum() > 10)
 
     def mapping(self, key: NDArray[np.uint8]) -> dict[str, str]:
         return self.shapes.describe(key)[1] | super().mapping(key)

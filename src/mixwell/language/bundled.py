@@ -23,6 +23,8 @@ class Language:
     plain: str = ascii_lowercase
     #: Whether accented letters come at the end of the alphabet, rather than after their base letters.
     accents_last: bool = False
+    #: A language so close that a text in one reads fairly well in the other.
+    sister: str | None = None
 
     @functools.cached_property
     def spellings(self) -> list[str]:
@@ -35,9 +37,9 @@ LANGUAGES = {
     "en": Language("English"),
     "de": Language("German", "äöüß", "ß", accents_last=True),
     "fr": Language("French", "àâçèéêëîïôùûœ"),
-    "es": Language("Spanish", "áéíñóúü", "ñ"),
+    "es": Language("Spanish", "áéíñóúü", "ñ", sister="pt"),
     "it": Language("Italian", "àèéìòù"),
-    "pt": Language("Portuguese", "àáâãçéêíóôõú", "ç"),
+    "pt": Language("Portuguese", "àáâãçéêíóôõú", "ç", sister="es"),
     "nl": Language("Dutch", "èéëïó"),
     "la": Language("Latin"),
     "ru": Language("Russian", "йё", "й", "абвгдежзиклмнопрстуфхцчшщъыьэюя"),
