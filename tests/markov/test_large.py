@@ -56,7 +56,7 @@ def test_what_only_resembles_a_line(models):
 def test_many_classes(models, is_reversible):
     blocks = [models.circulation(8, seed).toarray() for seed in range(5)] * 80 + [np.ones((1, 1))]
     blocks = [flows + is_reversible * flows.T for flows in blocks]
-    chain = MarkovChain.from_weights(sparse.block_diag(blocks))
+    chain = MarkovChain.from_weights(sparse.block_diag(list(map(sparse.coo_array, blocks))))
     assert_allclose(chain.class_shares(), np.concatenate([flows.sum(axis=1) / flows.sum() for flows in blocks]))
     assert chain.is_reversible == is_reversible
 

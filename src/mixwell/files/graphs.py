@@ -151,7 +151,7 @@ def _read_matrix_market(path: PathLike, encoding: str) -> GraphFile:
             raise ValueError(f"it must be square and real, not {rows:,} by {columns:,} and {field}")
         if rows > MAX_NODES or entries > min(MAX_ENTRIES, len(content)):
             raise ValueError(f"it declares more than {MAX_NODES:,} rows, or more entries than it has")
-        matrix = sparse.csr_array(mmread(io.BytesIO(content)), dtype=float)
+        matrix = sparse.csr_array(mmread(io.BytesIO(content), spmatrix=False), dtype=float)
     except (ValueError, OverflowError) as error:
         raise ValueError(f"{name} cannot be read as Matrix Market: {error}") from None
     return GraphFile(name, matrix, range(1, rows + 1), "a Matrix Market matrix", lambda: _unit(matrix.data))
