@@ -115,8 +115,8 @@ def short_speed(data):
 def speed(data):
     header("set", "given, ms", "auto, ms", "subbreaker ms", "times as fast", "two threads against one")
     peer = subbreaker()
-    for name in ("spaced-256", "unspaced-256"):
-        cases = passages.generated(data, name, 400)
+    for name, count in (("spaced-256", 400), ("unspaced-256", 400), ("sentence", 100)):
+        cases = passages.generated(data, name, count)
         mixwell.crack_many([cipher for cipher, _ in cases[:40]], rng=0)
         given = mean_seconds(lambda cipher: mixwell.crack(cipher, jobs=1, rng=0, **GIVEN), cases)
         auto = mean_seconds(lambda cipher: mixwell.crack(cipher, jobs=1, rng=0), cases)
@@ -124,8 +124,9 @@ def speed(data):
         one, two = (
             timed(lambda j=jobs, t=texts: mixwell.crack_many(t, jobs=j, rng=0, **GIVEN), 2)[0] for jobs in (1, 2)
         )
-        theirs = mean_seconds(peer, cases[:20])
-        row(name, 1e3 * given, 1e3 * auto, round(1e3 * theirs), theirs / given, one / two)
+        theirs = mean_seconds(peer, cases[:20]) if "256" in name else None
+        beside = (round(1e3 * theirs), theirs / given) if theirs else ("", "")
+        row(name, 1e3 * given, 1e3 * auto, *beside, one / two)
 
 
 def command(data):

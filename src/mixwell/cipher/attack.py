@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from mixwell.cipher import chance
 from mixwell.cipher.annealing import Schedule, anneal_keys
 from mixwell.cipher.ciphertext import PASSED, Ciphertext, Sample
-from mixwell.cipher.judge import Effort, Judge, Pool, explore
+from mixwell.cipher.judge import EMPTY_POOL, Effort, Judge, Pool, explore
 from mixwell.cipher.keys import Key
 from mixwell.cipher.knowledge import Knowledge, place_cribs
 from mixwell.engine.budget import Budget
@@ -21,6 +21,7 @@ from mixwell.threads import in_order
 
 _TABLES = {"kept": "spaced", "none": "unspaced", "enciphered": "text"}
 _WORD_WEIGHT = {"spaced": 0.8, "unspaced": 0.8, "text": 0.5}
+# Words are costly to score, and cannot rescue a key that reads this far below chance.
 _BEYOND_MENDING = -45.0
 
 
@@ -69,7 +70,7 @@ class Attack(abc.ABC):
         self.counts = np.bincount(self.sample.numbers + 1, minlength=len(text.symbols) + 1)[1 : len(text.symbols) + 1]
         self.length = int(self.counts.sum())
         self.cribs = place_cribs(knowledge, self.sample, self.alphabet, self.size, text.form.spaces == "kept")
-        self.pool: Pool | None = None
+        self.pool = EMPTY_POOL
         self.best_run: Run | None = None
         self.rounds = self.unchanged_rounds = self.steps = 0
         #: How many independent pieces of search have ended at the best reading.
@@ -81,9 +82,12 @@ class Attack(abc.ABC):
 
     def _scouted(self, run: Run) -> float:
         """Keep the best scouting run for the first round to go on from, and return its evidence."""
+        return self.evidence_of(self._keep_best(run).score)
+
+    def _keep_best(self, run: Run) -> Run:
         if self.best_run is None or run.score > self.best_run.score:
             self.best_run = run
-        return self.evidence_of(self.best_run.score)
+        return self.best_run
 
     @abc.abstractmethod
     def tasks(self) -> Sequence[Task]:
@@ -111,7 +115,7 @@ class Attack(abc.ABC):
     @property
     def is_plausible(self) -> bool:
         """Whether the symbols' frequencies are what this kind of cipher gives."""
-        return not chance.is_flat(self.counts) or self.length < 100
+        return self.length < 100 or (not chance.is_flat(self.counts) and self.evidence > -0.8 * self.length)
 
     def remark(self, key: NDArray[np.uint8]) -> str:
         """What is notable about a key."""
@@ -151,7 +155,7 @@ class Attack(abc.ABC):
 
     @property
     def evidence(self) -> float:
-        return self.evidence_of(float(self.pool.scores[0])) if self.pool and len(self.pool.scores) else -np.inf
+        return self.evidence_of(float(self.pool.scores[0])) if len(self.pool.scores) else -np.inf
 
     @property
     def standing(self) -> float:
@@ -190,7 +194,7 @@ class Attack(abc.ABC):
         return Run(keys[best].copy(), float(traces[best, -1]), schedule.steps, traces[best, :-1].copy()), traces[:, -1]
 
     def weigh(self, seeds: NDArray[np.uint8], effort: Effort) -> Pool:
-        """Words are costly to score, and cannot rescue a key that reads far worse than chance."""
+        """Judge `seeds` by the final model, and explore from the best of them."""
         floor = -np.inf if self.knowledge.cribs else self.by_chance + _BEYOND_MENDING
         return explore(self.cipher, self.judge, seeds, effort, floor)
 
@@ -200,19 +204,19 @@ class Attack(abc.ABC):
         first = root + (self.rounds << 20)
 
         def perform(number: int) -> Finding | None:
-            stopped = budget.stop() and (number or self.pool)
+            stopped = budget.stop() and (number or self.rounds)
             return None if stopped else tasks[number](first + (number << 8))
 
         # Starting threads would cost more than a first round takes.
         threads = jobs if self.rounds and len(tasks) > 1 else 1
         findings = [finding for finding in in_order(perform, range(len(tasks)), threads) if finding]
         before = self.evidence
-        self.pool = Pool.merged([finding.pool for finding in findings] + ([self.pool] if self.pool else []))
+        self.pool = Pool.merged([*(finding.pool for finding in findings), self.pool])
         self.unchanged_rounds = self.unchanged_rounds + 1 if self.evidence == before else 0
         self.agreeing *= self.evidence == before
         for pool, steps, run in findings:
             self.steps += steps
             self.agreeing += bool(len(pool.scores) and pool.scores.max() >= self.pool.scores[0])
-            if run and (self.best_run is None or run.score > self.best_run.score):
-                self.best_run = run
+            if run:
+                self._keep_best(run)
         self.rounds += 1

@@ -28,15 +28,15 @@ class Belief(NamedTuple):
     confidence: float
     #: The chance that the truth is among the readings found at all.
     found: float
-    #: The chance of each of the pool's first readings.
+    #: The chance of each of the pool's first readings, and whether it is the answer's.
     chances: NDArray[np.float64]
+    is_answer: NDArray[np.bool_]
     #: For each part of the text (see `Attack.choices`), whether its letter is in doubt.
     doubtful: NDArray[np.bool_]
 
 
 def believe(attack: Attack, answer: NDArray[np.uint8], rival: float) -> Belief:
     """Weigh the key `answer`. `rival` is the best standing among other hypotheses that read the text differently."""
-    assert attack.pool is not None
     scores = attack.pool.scores[:_MOST_READINGS]
     weights = np.exp((scores - scores[0]) / _TEMPERATURE)
     total = float(weights.sum())
@@ -50,9 +50,8 @@ def believe(attack: Attack, answer: NDArray[np.uint8], rival: float) -> Belief:
     choices, sizes = attack.choices(np.concatenate([answer[None], attack.pool.keys[:_MOST_READINGS]]))
     agree = choices[1:] == choices[0]
     nearly_right = agree @ sizes >= (1 - _NEARLY) * sizes.sum()
-    return Belief(
-        min(found * float(weights @ nearly_right), 1.0), found, found * weights, found * (weights @ agree) < _DOUBTFUL
-    )
+    confidence, doubtful = min(found * float(weights @ nearly_right), 1.0), found * (weights @ agree) < _DOUBTFUL
+    return Belief(confidence, found, found * weights, agree.all(axis=1), doubtful)
 
 
 def _logistic(odds: float) -> float:

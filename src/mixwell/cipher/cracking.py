@@ -102,14 +102,9 @@ class _Request:
             return dataclasses.replace(solution, log_likelihood=attack.best_run.score, reason=reason)
 
         def after_round(attacks: list[Attack]) -> None:
-            best = max(attacks, key=lambda attack: attack.standing) if progress else None
-            if progress and best and best.pool and len(best.pool.scores):
+            if progress and len(scores := max(attacks, key=lambda attack: attack.standing).pool.scores):
                 steps = sum(attack.steps for attack in attacks)
-                progress(
-                    Progress(
-                        budget.elapsed, steps, float(best.pool.scores[0]), lambda: solution_from(attacks, None, jobs)
-                    )
-                )
+                progress(Progress(budget.elapsed, steps, float(scores[0]), lambda: solution_from(attacks, None, jobs)))
 
         hypotheses = Hypotheses(text, self.symbols, self.spaces, self.sources)
         attacks = Campaign(hypotheses, self.kinds, self.knowledge, root, jobs, budget, self.steps, after_round).run()

@@ -26,7 +26,7 @@ from mixwell.cipher.slots import SlotAttack
 from mixwell.language.grams import COST_UNIT
 from mixwell.language.tables import Tables
 
-_WARMTHS = (1.0, 1.12, 0.9)
+_WARMTHS = (0.93, 1.0, 0.87)
 # In a key that is nearly one to one: the cost of each extra symbol, and the log odds of there being any.
 _EXTRA_SYMBOL, _OTHER_KEY = 2.0, -6.0
 _WARMTH_FOR = {"none": 1.0, "kept": 1.2, "enciphered": 1.4}
@@ -143,14 +143,19 @@ class HomophonicAttack(SlotAttack):
             f"soft {table}", lambda: offers.softened(tables.grams(table, offers.ORDER), len(tables.letters))
         )
         rows = tables.once(f"offers {table}", lambda: offers.offer_rows(grams))
-        biases = (self.counts[:, None] - 1) * self._log_frequencies
+        # Softened n-grams pull less, and with few letters to a symbol the other term must ease off to match.
+        weight = 0.8 if self.length < 5 * self.used else 1.0
+        cipher = self.cipher._replace(
+            per_symbol=weight * self.cipher.per_symbol, per_letter=weight * self.cipher.per_letter
+        )
+        biases = weight * (self.counts[:, None] - 1) * self._log_frequencies
         return Reassigning(
-            self.cipher, self.landscape_by_symbol(grams), offers.offers(self.sequence, rows, grams.base, biases)
+            cipher, self.landscape_by_symbol(grams), offers.offers(self.sequence, rows, grams.base, biases)
         )
 
     @functools.cached_property
     def _sharp(self) -> Reassigning:
-        return self._soft._replace(landscape=self.landscape_by_symbol(self.tables.grams(self.table, 5)))
+        return Reassigning(self.cipher, self.landscape_by_symbol(self.tables.grams(self.table, 5)), self._soft.offered)
 
     def _cool(
         self, problem: Reassigning, keys: NDArray[np.uint8], held: NDArray[np.bool_], schedule: Schedule, root: int
@@ -162,7 +167,7 @@ class HomophonicAttack(SlotAttack):
         """The cipher gives way in a narrow band of temperature, which rises with the symbols' frequency."""
         frequency = self.length / self.used
         middle = warmth * _WARMTH_FOR[self.text.form.spaces] * max(0.8 * frequency**0.6, 0.45 * frequency)
-        return Schedule(sweeps * self.used, 1.16 * middle, 0.86 * middle)
+        return Schedule(sweeps * self.used, 1.12 * middle, 0.9 * middle)
 
     @property
     def is_plausible(self) -> bool:
@@ -173,14 +178,13 @@ class HomophonicAttack(SlotAttack):
 
     def begin_from(self, other: SlotAttack) -> None:
         """Let the next round go on from the best key that another search of the same text has found."""
-        assert other.pool is not None
         assert other.best_run is not None
         key = np.r_[other.pool.keys[0, : self.used], self.start[self.used :]]
         self.best_run = other.best_run._replace(key=key, score=-np.inf)
 
     def weigh_as_variant_of(self, simple: SlotAttack) -> None:
         """Raise the prior if the key is likelier as a one-to-one key with a few symbols added."""
-        if self.pool is None or simple.pool is None or not len(self.pool.keys):
+        if not len(self.pool.keys):
             return
         key, tally = self.pool.keys[0], np.zeros(self.size, np.int32)
         plaintext = self.pool.scores[0] - self.cipher.weight(key, tally)
@@ -192,19 +196,19 @@ class HomophonicAttack(SlotAttack):
     def tasks(self) -> Sequence[Task]:
         if self.rounds == 0:
             return [functools.partial(self._annealed, 4, 250, 1.0, afresh=False)]
-        if self.evidence > 0:
-            return [self._polished] * 2 + [functools.partial(self._annealed, 2, 600, 1.0, afresh=True)] * (
-                0 if self.is_fluent else 4
-            )
-        # In one task of four a run goes on from the best so far, which may be half right.
-        sweeps = min(1000, 2_000_000 // self.length)
-        runs = max(1, min(2**self.rounds, 2_000_000 // (sweeps * self.length)))
-        return [
+        if self.is_fluent:
+            return [self._polished] * 2
+        # Runs grow longer, since the most crowded ciphers give way only after a long wait. In one task of eight a run
+        # goes on from the best so far, which may be half right.
+        sweeps = min(500 * 2**self.rounds, 4000, 2_500_000 // self.length)
+        runs = max(1, min(2, 2_000_000 // (sweeps * self.length)))
+        fresh = [
             functools.partial(
-                self._annealed, runs, sweeps, _WARMTHS[(number + self.rounds) % 3], afresh=number % 4 != 1
+                self._annealed, runs, sweeps, _WARMTHS[(number + self.rounds) % 3], afresh=number % 8 != 1
             )
             for number in range(min(2 ** max(self.rounds - 1, 1), 16))
         ]
+        return [self._polished] * (self.evidence > -0.55 * self.length) + fresh
 
     def _annealed(self, runs: int, sweeps: int, warmth: float, root: int, afresh: bool) -> Finding:
         keys, held = self.starts(runs, root)
@@ -219,7 +223,6 @@ class HomophonicAttack(SlotAttack):
 
     def _polished(self, root: int) -> Finding:
         """Reheat the best key a little, and mend what comes of it by words, which are costly to score."""
-        assert self.pool is not None
         keys, held = np.tile(self.pool.keys[0], (8, 1)), np.tile(self.start != BLANK, (8, 1))
         schedule = Schedule(60 * self.used, 1.7 * self._schedule(0).hot, 1.0)
         self._cool(self._sharp, keys[1:], held[1:], schedule, root)

@@ -44,12 +44,16 @@ class Pool(NamedTuple):
     @classmethod
     def merged(cls, pools: list["Pool"]) -> "Pool":
         """The readings of all `pools` that carry weight, each once, best first."""
+        pools = [pool for pool in pools if len(pool.scores)] or [EMPTY_POOL]
         keys, scores, hashes = map(np.concatenate, zip(*pools, strict=True)) if len(pools) > 1 else pools[0]
         ranks = np.argsort(-scores, kind="stable")
         if len(pools) > 1:
             ranks = ranks[np.sort(np.unique(hashes[ranks], return_index=True)[1])]
         ranks = ranks[scores[ranks] > scores.max(initial=-np.inf) - WIDTH]
         return cls(keys[ranks], scores[ranks], hashes[ranks])
+
+
+EMPTY_POOL = Pool(np.empty((0, 0), np.uint8), np.empty(0), np.empty(0, np.int64))
 
 
 class Effort(NamedTuple):

@@ -30,7 +30,6 @@ def solution_from(
             "no key fits all the pins and cribs, with the rule that no letter stands for itself if given"
         )
     attack, *others = found
-    assert attack.pool is not None
     key = attack.pool.keys[0] if answer is None else answer
     close = [other for other in others if other.standing > attack.standing - 20 and _differs(other, attack)]
     belief = believe(attack, key, close[0].standing if close else -np.inf)
@@ -38,18 +37,7 @@ def solution_from(
 
     missing = _missing_crib(attack, key)
     solved = belief.confidence >= SOLVED and not missing
-    places = [
-        place for place, other in enumerate(attack.pool.keys[: len(belief.chances)]) if place <= _MOST_ALTERNATIVES
-    ]
-    choices = attack.choices(np.concatenate([key[None], attack.pool.keys[places]]))[0]
-    same = [place for place in places if (choices[place + 1] == choices[0]).all()] if answer is not None else [0]
-    readings = [Reading(plaintext, attack.public_key(key), float(belief.chances[same].sum()))]
-    for place in places if len(plaintext) <= _LONGEST_WITH_ALTERNATIVES else ():
-        if place not in same and belief.chances[place] > _LEAST_ODDS * belief.chances[0]:
-            other = attack.pool.keys[place]
-            readings.append(
-                Reading(_written_out(attack, other, jobs)[0], attack.public_key(other), float(belief.chances[place]))
-            )
+    readings = _readings(attack, key, plaintext, belief, jobs)
 
     symbols = attack.text.symbols
     doubted = np.flatnonzero(np.bincount(alignment.numbers[alignment.doubtful], minlength=1)[: len(symbols)])
@@ -70,7 +58,7 @@ def solution_from(
         log_likelihood=float(attack.pool.scores[0]),
         evidence=attack.evidence,
         steps=sum(one.steps for one in attacks),
-        readings=tuple(readings),
+        readings=readings,
         rivals=tuple(
             Rival(one.kind, one.tables.model.name, one.text.form, attack.standing - one.standing) for one in others
         ),
@@ -79,11 +67,23 @@ def solution_from(
     )
 
 
+def _readings(
+    attack: Attack, key: NDArray[np.uint8], plaintext: str, belief: Belief, jobs: int | None
+) -> tuple[Reading, ...]:
+    """The answer, then the other readings that have a fair chance beside the best."""
+    own, others = 0.0, []
+    for place, probability in enumerate(belief.chances[: _MOST_ALTERNATIVES + 1].tolist()):
+        if belief.is_answer[place]:
+            own += probability
+        elif probability > _LEAST_ODDS * belief.chances[0] and len(plaintext) <= _LONGEST_WITH_ALTERNATIVES:
+            other = attack.pool.keys[place]
+            others.append(Reading(_written_out(attack, other, jobs)[0], attack.public_key(other), probability))
+    return Reading(plaintext, attack.public_key(key), own), *others[:_MOST_ALTERNATIVES]
+
+
 def _differs(one: Attack, other: Attack) -> bool:
     """Whether two best readings differ in more than a few letters, as those of two close languages may not."""
-    assert one.pool is not None
-    assert other.pool is not None
-    first, second = (attack.written(attack.pool.keys[0]) for attack in (one, other) if attack.pool)
+    first, second = (attack.written(attack.pool.keys[0]) for attack in (one, other))
     return len(first) != len(second) or bool(np.mean(first != second) > 0.2)
 
 
@@ -121,9 +121,8 @@ def _word_starts(attack: Attack, letters: NDArray[np.uint8], jobs: int | None) -
 
     def of_piece(first: int) -> NDArray[np.bool_]:
         margin = min(first, _MARGIN)
-        return word_starts(model, letters[first - margin : first + _PIECE + _MARGIN], _HASTY_BEAM)[
-            margin : margin + _PIECE
-        ]
+        starts = word_starts(model, letters[first - margin : first + _PIECE + _MARGIN], _HASTY_BEAM)
+        return starts[margin : margin + _PIECE]
 
     return np.concatenate(list(in_order(of_piece, range(0, len(letters), _PIECE), jobs)))
 

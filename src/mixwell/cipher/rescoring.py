@@ -149,7 +149,6 @@ class PeriodicAttack(Attack):
 
     def spread(self, by_part: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """Past the sample, a place is as doubtful as most of those that the same entry of the key governs."""
-        assert self.pool is not None
         period = int(self.pool.keys[0, -1])
         by_entry = np.array([by_part[entry::period].mean() > 0.5 for entry in range(min(period, len(by_part)))])
         places = np.resize(by_entry, len(self.text.stream))

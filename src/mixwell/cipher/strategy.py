@@ -18,7 +18,7 @@ from mixwell.engine.budget import Budget
 from mixwell.language import LANGUAGES
 
 _LIKELY_FORM = -3.0
-# Below this many symbols, scouting tells too little to be worth doing before the first hypotheses are exhausted.
+# Below this many symbols, scouting tells too little to be worth doing before the leads have had a good try.
 _SHORT = 70
 
 
@@ -50,7 +50,7 @@ class Campaign:
             self._deepen(lead)
         for lead in leads:
             if not any(other.is_settled and other.is_fluent for other in leads):
-                self._pursue(lead, lead.most_rounds if lead.length < _SHORT else 2)
+                self._pursue(lead, 5 if lead.length < _SHORT else 2)
         if not self._is_won():
             for turn, rivals in enumerate(self._rivals(leads), 2):
                 for rival in self._scouted(rivals, turn):

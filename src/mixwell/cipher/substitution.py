@@ -193,7 +193,7 @@ class SubstitutionAttack(SlotAttack):
     @property
     def wants_homophones(self) -> bool:
         """Whether rare symbols would read far better as letters that are taken, as capitals' own symbols would."""
-        if self.text.form.folds_case or self.pool is None:
+        if self.text.form.folds_case:
             return False
         terrain = self.landscape_by_symbol(self.judge.grams)
         state = terrain.position(len(self.start))._replace(key=self.pool.keys[0])
