@@ -222,7 +222,7 @@ def crowded(data):
 def languages(data):
     header("language", "error %, accents dropped", "error %, accents kept", "language right %")
     for code in list(LANGUAGES)[1:]:
-        rng, rates, right = random.Random(code), [], []
+        rng, rates, right = random.Random(f"language {code}"), [], []
         for accents in (False, True):
             plains = [passages.passage(data, rng, 256, case % 2 == 0, code, accents) for case in range(100)]
             solutions = mixwell.crack_many([passages.enciphered(plain, rng) for plain in plains], rng=0)

@@ -11,6 +11,9 @@ from mixwell.arguments import whole_number
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
+# Tasks queued for each thread, so that one slow task does not leave the other threads idle.
+_AHEAD = 16
+
 
 def thread_count(jobs: int | None) -> int:
     """`jobs`, checked; by default, the cores that this process may use."""
@@ -33,7 +36,7 @@ def in_order(work: Callable[[Task], Outcome], tasks: Iterable[Task], jobs: int |
     try:
         for task in tasks:
             ahead.append(pool.submit(work, task))
-            if len(ahead) >= 4 * threads:
+            if len(ahead) >= _AHEAD * threads:
                 yield ahead.popleft().result()
         while ahead:
             yield ahead.popleft().result()

@@ -46,6 +46,9 @@ def test_transposed_spaces(prose):
     key = ColumnarKey((3, 1, 5, 2, 6, 4), with_spaces=True)
     solution = crack(encrypt(prose, key), rng=0)
     assert (solution.plaintext, solution.key) == (prose, key)
+    cipher = encrypt(prose, key)
+    in_ragged_lines = f"{cipher[:50]}\n{cipher[50:200]}\n{cipher[200:]}"
+    assert crack(in_ragged_lines, cribs=[("when", 0)], rng=0).plaintext == prose
 
 
 def test_vigenere_in_another_script():

@@ -123,6 +123,13 @@ class Ciphertext:
                     self.clear_letters += [letter] * (letter not in self.clear_letters)
                     self.numbers[place] = len(self.symbols) + self.clear_letters.index(letter)
 
+    def without_line_breaks(self) -> "Ciphertext":
+        """The same symbols in one line."""
+        if len(self.stream) == len(self.points):
+            return self
+        symbols = from_code_points(self.points[self.numbers != PASSED]).translate(str.maketrans(self.names))
+        return Ciphertext(symbols, self.form, keep_layout=True)
+
     def _fold(self, character: str) -> str:
         return character.lower()[0] if self.form.folds_case else character
 

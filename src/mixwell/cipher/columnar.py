@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mixwell.cipher.annealing import Schedule
-from mixwell.cipher.ciphertext import PASSED, Ciphertext
+from mixwell.cipher.ciphertext import Ciphertext
 from mixwell.cipher.keys import ColumnarKey
 from mixwell.cipher.knowledge import Contradiction, Knowledge
 from mixwell.cipher.rescoring import PeriodicAttack
@@ -79,6 +79,7 @@ class ColumnarAttack(PeriodicAttack):
     cipher: Columnar
 
     def __init__(self, text: Ciphertext, tables: Tables, knowledge: Knowledge, prior: float) -> None:
+        text = text.without_line_breaks()
         super().__init__(text, tables, knowledge, prior)
         self.periods = range(
             max(self.periods.start, int(self.pins.max()) + 1), max(self.periods.stop, int(self.pins.max()) + 2)
@@ -120,7 +121,7 @@ class ColumnarAttack(PeriodicAttack):
 
     def written(self, key: NDArray[np.uint8]) -> NDArray[np.uint32]:
         """The ciphertext's own characters, so that case and digits move with them."""
-        points: NDArray[np.uint32] = self.text.points[self.text.numbers != PASSED]
+        points: NDArray[np.uint32] = self.text.points
         plain = np.empty_like(points)
         plain[self.public_key(key).reading_order(len(points))] = points
         return plain

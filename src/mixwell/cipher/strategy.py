@@ -117,11 +117,13 @@ class Campaign:
 
     def _persist(self, leads: list[Attack]) -> None:
         """Take turns among the hopeful, until one wins or all have had their rounds."""
-        while self.attacks and not self._is_spent():
+        for attack in self._second_tries():
+            self._try_other_spellings(attack)
+        while self.attacks and not self._is_won():
             # Until a search breaks through, its standing says little, so the likeliest of each kind stays in.
             by_prior = sorted(self.attacks, key=lambda attack: attack.prior)
             likeliest = {attack.kind: attack for attack in by_prior if attack.is_plausible}
-            hopeful = dict.fromkeys([*leads[:2], self._best, *likeliest.values()])
+            hopeful = dict.fromkeys([*leads[:2], self._best, *likeliest.values(), *self._second_tries()])
             turn = [attack for attack in hopeful if self._has_rounds_left(attack)]
             for attack in turn:
                 self._deepen(attack)
@@ -129,6 +131,11 @@ class Campaign:
                     return
             if not turn:
                 return
+
+    def _second_tries(self) -> list[Attack]:
+        """Scouting may name the right language and still miss the key."""
+        young = [attack for attack in self.attacks if attack.kind == "substitution" and attack.rounds < 4]
+        return [attack for attack in young if attack.length >= _SHORT and attack.is_plausible]
 
     def _is_won(self) -> bool:
         """Whether the best reading is fluent. If so it is first searched until it settles, in each spelling."""
