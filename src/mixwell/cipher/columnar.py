@@ -121,7 +121,4 @@ class ColumnarAttack(PeriodicAttack):
 
     def written(self, key: NDArray[np.uint8]) -> NDArray[np.uint32]:
         """The ciphertext's own characters, so that case and digits move with them."""
-        points: NDArray[np.uint32] = self.text.points
-        plain = np.empty_like(points)
-        plain[self.public_key(key).reading_order(len(points))] = points
-        return plain
+        return self.public_key(key).restored(self.text.points)

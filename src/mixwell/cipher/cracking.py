@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
@@ -92,14 +93,7 @@ class _Request:
             raise ValueError("the ciphertext is empty")
         budget = Budget(self.time_limit, cancel)
         if self.classic:
-            model = self.sources[0] if isinstance(self.sources[0], LanguageModel) else None
-            if model is None and len(self.sources) == 1 and self.sources[0] != "en":
-                model = LanguageModel.bundled(str(self.sources[0]))
-            attack, key = classic.classic_search(text, model, self.steps or classic.STEPS, root, budget)
-            assert attack.best_run is not None
-            solution = solution_from([attack], budget.stop(), jobs, key)
-            reason = solution.reason if solution.solved or solution.stopped else classic.STUCK
-            return dataclasses.replace(solution, log_likelihood=attack.best_run.score, reason=reason)
+            return self._solve_classically(text, root, jobs, budget)
 
         def after_round(attacks: list[Attack]) -> None:
             if progress and len(scores := max(attacks, key=lambda attack: attack.standing).pool.scores):
@@ -109,6 +103,16 @@ class _Request:
         hypotheses = Hypotheses(text, self.symbols, self.spaces, self.sources)
         attacks = Campaign(hypotheses, self.kinds, self.knowledge, root, jobs, budget, self.steps, after_round).run()
         return solution_from(attacks, budget.stop(), jobs)
+
+    def _solve_classically(self, text: str, root: int, jobs: int | None, budget: Budget) -> Solution:
+        source = self.sources[0]
+        # English is served by the classic table, not by its own model.
+        model = None if source == "en" else LanguageModel.bundled(source) if isinstance(source, str) else source
+        attack, key = classic.classic_search(text, model, self.steps or classic.STEPS, root, budget)
+        assert attack.best_run is not None
+        solution = solution_from([attack], budget.stop(), jobs, key)
+        reason = solution.reason if solution.solved or solution.stopped else classic.STUCK
+        return dataclasses.replace(solution, log_likelihood=attack.best_run.score, reason=reason)
 
 
 def crack(
@@ -163,7 +167,7 @@ def crack(
     request = _Request.of(kind, language, model, cribs, pins, method, steps, time_limit, no_self, symbols, spaces)
     thread_count(jobs)
     if executor is not None:
-        return next(Workers(request, jobs, executor).map(_solve_remotely, [(text, root_seed(rng))]))
+        return next(Workers(request, jobs, executor).map(_solve_task, [(text, root_seed(rng))]))
     cancel = cancel or threading.Event()
     with catching_interrupt(cancel):
         return request.solve(text, root_seed(rng), jobs, cancel, progress)
@@ -187,11 +191,9 @@ def crack_each(
         raise ValueError("crack_many takes a list of ciphertexts; for one, use crack")
     request, root, cancel = _Request.of(**options), root_seed(rng), threading.Event()
 
-    def solve_here(request: _Request, task: tuple[str, int]) -> Solution:
-        return request.solve(*task, cancel=cancel)
-
+    solve = functools.partial(_solve_task, cancel=cancel if executor is None else None)
     tasks = ((text, root) for text in texts if not cancel.is_set())
-    solutions = Workers(request, jobs, executor).map(solve_here if executor is None else _solve_remotely, tasks)
+    solutions = Workers(request, jobs, executor).map(solve, tasks)
     with catching_interrupt(cancel), contextlib.closing(solutions):  # type: ignore[type-var]
         for solution in solutions:
             yield solution
@@ -199,5 +201,5 @@ def crack_each(
                 return
 
 
-def _solve_remotely(request: _Request, task: tuple[str, int]) -> Solution:
-    return request.solve(*task)
+def _solve_task(request: _Request, task: tuple[str, int], cancel: threading.Event | None = None) -> Solution:
+    return request.solve(*task, cancel=cancel)

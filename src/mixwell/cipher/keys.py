@@ -220,10 +220,13 @@ class ColumnarKey(Key):
         return from_code_points(points[self.reading_order(len(points))])
 
     def decrypt(self, text: str) -> str:
-        points = self._points(unwrap(text))
+        return from_code_points(self.restored(self._points(unwrap(text))))
+
+    def restored(self, points: NDArray[np.uint32]) -> NDArray[np.uint32]:
+        """A ciphertext's characters, back in their first order."""
         plain = np.empty_like(points)
         plain[self.reading_order(len(points))] = points
-        return from_code_points(plain)
+        return plain
 
     def _points(self, text: str) -> NDArray[np.uint32]:
         return code_points(text.replace("\n", "") if self.with_spaces else "".join(text.split()))

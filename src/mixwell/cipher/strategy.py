@@ -51,11 +51,11 @@ class Campaign:
         for lead in leads:
             if not any(other.is_settled and other.is_fluent for other in leads):
                 self._pursue(lead, 5 if lead.length < _SHORT else 2)
-        if not self._is_won():
+        if not self._is_over():
             for turn, rivals in enumerate(self._rivals(leads), 2):
                 for rival in self._scouted(rivals, turn):
                     self._deepen(rival)
-                if self._is_won():
+                if self._is_over():
                     break
             else:
                 self._persist(leads)
@@ -71,9 +71,10 @@ class Campaign:
         found = self._hypotheses.of_kind(self._kinds[0], _LIKELY_FORM, first_language=True)
         if len(self._kinds) > 1 and not any(hypothesis.prior == 0 for hypothesis in found):
             found += self._hypotheses.of_kind("homophonic", _LIKELY_FORM, first_language=True)
+        found.sort(key=lambda hypothesis: -hypothesis.prior)
         chosen: dict[object, Hypothesis] = {}
-        for hypothesis in sorted(found, key=lambda hypothesis: -hypothesis.prior):
-            if hypothesis.prior > max(other.prior for other in found) - 4.5:
+        for hypothesis in found:
+            if hypothesis.prior > found[0].prior - 4.5:
                 chosen.setdefault(hypothesis.text.form, hypothesis)
         return [attack for attack in map(self._attack, chosen.values()) if attack]
 
@@ -119,7 +120,7 @@ class Campaign:
         """Take turns among the hopeful, until one wins or all have had their rounds."""
         for attack in self._second_tries():
             self._try_other_spellings(attack)
-        while self.attacks and not self._is_won():
+        while self.attacks and not self._is_over():
             # Until a search breaks through, its standing says little, so the likeliest of each kind stays in.
             by_prior = sorted(self.attacks, key=lambda attack: attack.prior)
             likeliest = {attack.kind: attack for attack in by_prior if attack.is_plausible}
@@ -127,7 +128,7 @@ class Campaign:
             turn = [attack for attack in hopeful if self._has_rounds_left(attack)]
             for attack in turn:
                 self._deepen(attack)
-                if self._is_won():
+                if self._is_over():
                     return
             if not turn:
                 return
@@ -137,8 +138,8 @@ class Campaign:
         young = [attack for attack in self.attacks if attack.kind == "substitution" and attack.rounds < 4]
         return [attack for attack in young if attack.length >= _SHORT and attack.is_plausible]
 
-    def _is_won(self) -> bool:
-        """Whether the best reading is fluent. If so it is first searched until it settles, in each spelling."""
+    def _is_over(self) -> bool:
+        """Whether the effort is spent or the best reading is fluent. A fluent one is first searched to the end."""
         if self.attacks and self._best.is_fluent:
             self._try_other_spellings(self._best)
             self._try_homophones(self._best)
